@@ -1,0 +1,1 @@
+"""The product: plain logic in `core`, and the Django layers around it."""

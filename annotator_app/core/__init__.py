@@ -1,0 +1,1 @@
+"""Plain Python on arrays and dataclasses. Nothing here imports Django."""
