@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import av
@@ -56,10 +57,10 @@ class Decoder:
 
     def _packets(self) -> Iterator[av.Packet | None]:
         """The stream's packets and then None, which drains the decoder as an empty one would."""
-        try:
+        # The video ends where the demuxer gives up. PyAV raises the IndexError at the end of a
+        # file in which a stream has appeared midway.
+        with suppress(av.FFmpegError, IndexError):
             yield from (packet for packet in self.container.demux(self.stream) if packet.size)
-        except av.InvalidDataError:
-            pass  # Bytes after the last readable packet hold no picture.
         yield None
 
     def seek(self, stamp: int) -> bool:
