@@ -1,0 +1,63 @@
+"""The belief, read off for the part of the DAG that a search has reached."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from annotator_app.core.reduction.belief import Belief, Counts
+from annotator_app.core.reduction.evidence import Settings
+from annotator_app.core.reduction.stimulus import Rules, Stimulus, family
+
+
+class Outlook:
+    """P(recognised) for any stimulus, and P(minimal) for the tested ones."""
+
+    def __init__(
+        self, root: Stimulus, settings: Settings, tested: tuple[Stimulus, ...], counts: Counts
+    ) -> None:
+        self._belief = Belief(root, tested, counts, settings.threshold)
+        fringe, self._rows, children = _neighbourhood(tested, settings.rules)
+        chance, variance = self._belief.of_tested
+        if fringe:
+            beyond = self._belief.predict(fringe)
+            chance = np.concatenate([chance, beyond.chance])
+            variance = np.concatenate([variance, beyond.variance])
+        self._chance, self._variance = chance.tolist(), variance.tolist()
+        self._further: dict[Stimulus, tuple[float, float]] = {}
+        # P(minimal) = P(it is recognised) x Π P(a child is not); the last row pads small families.
+        minimal = chance[: len(tested)] * np.append(1 - chance, 1.0)[children].prod(axis=1)
+        self.minimal = {tested[row]: float(minimal[row]) for row in np.argsort(-minimal)}
+
+    def estimates(self, stimuli: list[Stimulus]) -> list[tuple[float, float]]:
+        """P(recognised) and the variance of the margin, for each stimulus."""
+        rows = [self._rows.get(stimulus) for stimulus in stimuli]
+        far = [stimulus for stimulus, row in zip(stimuli, rows, strict=True) if row is None]
+        if unknown := tuple(stimulus for stimulus in far if stimulus not in self._further):
+            chance, variance = (values.tolist() for values in self._belief.predict(unknown))
+            self._further.update(zip(unknown, zip(chance, variance, strict=True), strict=True))
+        return [
+            self._further[stimulus] if row is None else (self._chance[row], self._variance[row])
+            for stimulus, row in zip(stimuli, rows, strict=True)
+        ]
+
+    def chance(self, stimulus: Stimulus) -> float:
+        return self.estimates([stimulus])[0][0]
+
+
+#: Sending a person out changes no count, so most plans can reuse the last outlook.
+outlook_for = lru_cache(maxsize=8)(Outlook)
+
+
+@lru_cache(maxsize=8)
+def _neighbourhood(
+    tested: tuple[Stimulus, ...], rules: Rules
+) -> tuple[tuple[Stimulus, ...], dict[Stimulus, int], np.ndarray]:
+    """The untested children of tested stimuli, a row for each of both, and each family's rows."""
+    rows = {stimulus: row for row, stimulus in enumerate(tested)}
+    families = [
+        [rows.setdefault(child, len(rows)) for _, child in family(s, rules)] for s in tested
+    ]
+    children = np.full((len(tested), max(map(len, families))), -1)
+    for row, members in enumerate(families):
+        children[row, : len(members)] = members
+    return tuple(rows)[len(tested) :], rows, children

@@ -1,0 +1,72 @@
+"""What a strategy answers: where the next person goes, what was found, and the tree to draw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from annotator_app.core.reduction.evidence import Tally
+from annotator_app.core.reduction.stimulus import Kind, Rules, Stimulus, family
+
+Status = Literal["running", "waiting", "done", "root_unrecognised", "exhausted"]
+State = Literal["untested", "open", "recognised", "unrecognised", "minimal", "pruned"]
+Confirmation = Literal["pending", "confirmed", "refuted"]
+
+
+class Assignment(NamedTuple):
+    stimulus: Stimulus
+    purpose: Literal["search", "confirm"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A recognised stimulus with no recognised child, and the probability that this is true."""
+
+    stimulus: Stimulus
+    kind: Kind
+    probability: float
+    confirmation: Confirmation | None = None
+
+
+@dataclass(frozen=True)
+class Node:
+    """A stimulus in the tree. Its rate is `exploratory` unless a fixed panel gave it."""
+
+    state: State
+    parent: Stimulus | None
+    cut: str | None
+    depth: int
+    tally: Tally
+    exploratory: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The state of a search. The tree is laid out on first use: arrivals need only `next`.
+
+    `wanted` is how many more people are worth recruiting now, beyond those in flight.
+    `confirmations` keeps the outcome of every confirmation, even if the search then moved on.
+    """
+
+    status: Status
+    next: Assignment | None
+    wanted: int
+    results: list[Result]
+    confirmations: dict[Stimulus, Confirmation]
+    rules: Rules = field(repr=False)
+    lay_out: Callable[[], dict[Stimulus, Node]] = field(repr=False, compare=False)
+
+    @cached_property
+    def nodes(self) -> dict[Stimulus, Node]:
+        """Every stimulus worth drawing, parents first."""
+        return self.lay_out()
+
+    @cached_property
+    def edges(self) -> list[tuple[Stimulus, str, Stimulus]]:
+        """Every (parent, cut, child) among the nodes; a shared child has several."""
+        return [
+            (parent, cut, child)
+            for parent in self.nodes
+            for cut, child in family(parent, self.rules)
+            if child in self.nodes
+        ]
