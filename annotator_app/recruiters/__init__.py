@@ -1,0 +1,1 @@
+"""Where participants come from: a plain link, Prolific or MTurk, behind one interface."""
