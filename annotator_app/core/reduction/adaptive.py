@@ -21,9 +21,12 @@ LEAST_ON_RESULT, LEAST_ON_CHILD = 8, 2  # no result rests on the model alone
 GO_DOWN = 0.6
 LONGEST_JUMP = 3
 PREFER_DROP, PREFER_SCALE = 0.15, 0.05
-SURE, PATIENCE, FAMILY_SHARE = 0.95, 500.0, 0.5
+SURE, PATIENCE, FAMILY_SHARE = 1.0, 1000.0, 0.3
 NEW_NODE = 0.5
 POWER = 1.0
+RESTLESS = 0.001
+FLIGHT=0.1
+GAINP=0.5
 OWN_BONUS = 1.0
 INFORMATION = 0.17
 
@@ -103,12 +106,12 @@ class _Search:
 
     def claim(self, node: Stimulus) -> None:
         """Report a result only if it stands whichever way the ungraded answers go."""
-        self.claimed.append(node)
         outlooks = [self.outlook(0.0), self.outlook(1.0, except_for=node)]
         if all(self.settled(node, outlook) for outlook in outlooks):
             self.progress.found[node] = min(outlook.minimal[node] for outlook in outlooks)
         else:
             self.progress.waiting = True
+        self.claimed.append(node)
 
     def focus(self, start: Stimulus) -> Stimulus | None:
         """The node below `start` that is the best bet for a minimal video."""
@@ -116,8 +119,13 @@ class _Search:
             return None
         if self.tally(start).asked < 3:
             return start
-        for node in self.expected.minimal:
-            if self.expected.chance(node) > 0.5 and self.allowed(node, start):
+        bets = [n for n in self.expected.minimal if self.expected.chance(n) > 0.5 and self.allowed(n, start)]
+        if bets and self.settled(bets[0], self.expected):
+            return bets[0]
+        if self.total.answered > 80:
+            bets[:6] = sorted(bets[:6], key=lambda n: RESTLESS * sum(self.tally(c).answered for c in (n, *self.children(n))) - self.expected.minimal[n] ** .5)
+        for node in bets:
+            if True:
                 if end := self.descend(node, start):
                     return end
         chance = self.expected.chance(start)
@@ -187,8 +195,8 @@ class _Search:
             bonus = OWN_BONUS if node == focus else 1
             return (
                 doubt
-                * math.sqrt(gain)
-                / (1 + 0.0 * tally.in_flight)
+                * gain**GAINP
+                / (1 + FLIGHT * tally.in_flight)
                 * (1 if tally.asked else NEW_NODE)
                 * bonus
             )

@@ -107,6 +107,19 @@ def _weakest(world: _World) -> Rate:
     return rate
 
 
+def _cliff(world: _World) -> Rate:
+    """All or nothing: rates stay clear of one half, so the paper's protocol is seldom wrong."""
+    square, needed = world.square(0.45, 0.8), world.between(0.35, 0.8)
+
+    def rate(stimulus: Stimulus) -> float:
+        margin = min(world.covered(stimulus, square) - 0.8, world.sharpness(stimulus) - needed)
+        if len(stimulus.frames) == 1 < len(world.root.frames):
+            return _curve(-1.8 + 0.3 * world.quirk(stimulus))
+        return _curve(math.copysign(1.0, margin) + 4 * margin + 0.2 * world.quirk(stimulus))
+
+    return rate
+
+
 def _parts(world: _World) -> Rate:
     """Several small parts add up, each fading at its own resolution, so there are many minima."""
     parts = [
@@ -183,6 +196,7 @@ FAMILIES: dict[str, Callable[[_World], Rate]] = {
     "lapses": partial(_region, slope=18, lapses=True),
     "uneven": partial(_region, slope=15, quirk=0.5),
     "weakest": _weakest,
+    "cliff": _cliff,
     "parts": _parts,
     "pixels": _pixels,
     "viewers": _viewers,
