@@ -1,0 +1,13 @@
+"""Tests load real pretrained models from PRAXINO_MODELS, and never download one."""
+
+import pytest
+
+from annotator_app.core import pretrained
+
+
+def needs_model(name):
+    if not pretrained.extra_installed():
+        return pytest.mark.skip(reason="the models extra is missing: run script/install-models")
+    return pytest.mark.skipif(
+        not pretrained.is_downloaded(name), reason=f"{name} is missing: run praxino models"
+    )
