@@ -1,0 +1,64 @@
+"""What the API's views share: parse, check permission, call a service, answer."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar, cast
+
+from django.db.models import Model, QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
+from django_filters.rest_framework import DjangoFilterBackend
+from rest_framework.generics import GenericAPIView
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from annotator_app.models.projects import Role
+from annotator_app.models.users import User
+from annotator_app.selectors.access import get_for
+
+Row = TypeVar("Row", bound=Model)
+
+
+class ApiView(GenericAPIView[Any]):
+    def __init_subclass__(cls) -> None:
+        if hasattr(cls, "filterset_class"):
+            cls.filter_backends = [DjangoFilterBackend]
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def find(self, rows: type[Row] | QuerySet[Row], pk: int, role: str = Role.VIEWER) -> Row:
+        """A row of one of the user's projects: 404 for a non-member, 403 for too low a role."""
+        return get_for(self.user, rows, pk, role)
+
+    def parse(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> Any:
+        """The request's body, checked."""
+        return _checked(serializer(data=self.request.data, partial=partial))
+
+    def parse_query(self, serializer: type[BaseSerializer[Any]]) -> Any:
+        return _checked(serializer(data=self.request.query_params))
+
+    def page(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
+        """One page of ordered rows, through the view's `filterset_class` if it has one."""
+        rows_on_page = self.paginate_queryset(self.filter_queryset(rows))
+        context = self.get_serializer_context()
+        return self.get_paginated_response(
+            serializer(rows_on_page, many=True, context=context).data
+        )
+
+
+def _checked(serializer: BaseSerializer[Any]) -> Any:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+def download(
+    content: bytes | Iterable[bytes] | Iterable[str], filename: str, content_type: str
+) -> HttpResponseBase:
+    """A file to save, streamed unless it is given as bytes."""
+    name = "".join(c if c.isprintable() and c not in '/\\"' else "_" for c in filename)
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    if isinstance(content, bytes):
+        return HttpResponse(content, content_type=content_type, headers=headers)
+    return StreamingHttpResponse(content, content_type=content_type, headers=headers)

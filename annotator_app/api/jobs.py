@@ -1,0 +1,76 @@
+"""Following, cancelling and retrying background work."""
+
+import django_filters
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator_app.api.base import ApiView
+from annotator_app.models.jobs import Job, JobStatus
+from annotator_app.models.projects import Project, Role
+from annotator_app.selectors.access import require_role
+from annotator_app.services.jobs import cancel_job, retry_job
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = [
+            *("id", "kind", "title", "status", "progress", "message", "result", "error"),
+            *("attempts", "created_at", "ended_at"),
+        ]
+
+
+class JobFilter(django_filters.FilterSet):
+    status = django_filters.ChoiceFilter(choices=JobStatus.choices)
+    kind = django_filters.CharFilter()
+
+
+class JobList(ApiView):
+    queryset = Job.objects.none()
+    filterset_class = JobFilter
+
+    @extend_schema(responses=JobSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's jobs, newest first."""
+        return self.page(self.find(Project, project_id).jobs.order_by("-pk"), JobSerializer)
+
+
+class JobView(ApiView):
+    serializer_class = JobSerializer
+
+    def own_job(self, job_id: int) -> Job:
+        """A job that the user started or, for the project's owner, any."""
+        job = self.find(Job, job_id)
+        if job.project and job.created_by_id != self.user.pk:
+            require_role(self.user, job.project, Role.OWNER)
+        return job
+
+
+class JobDetail(JobView):
+    def get(self, request: Request, job_id: int) -> Response:
+        return Response(JobSerializer(self.find(Job, job_id)).data)
+
+
+class JobCancel(JobView):
+    @extend_schema(request=None)
+    def post(self, request: Request, job_id: int) -> Response:
+        cancel_job(job=(job := self.own_job(job_id)))
+        return Response(JobSerializer(job).data)
+
+
+class JobRetry(JobView):
+    @extend_schema(request=None)
+    def post(self, request: Request, job_id: int) -> Response:
+        retry_job(job=(job := self.own_job(job_id)))
+        return Response(JobSerializer(job).data)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/jobs/", JobList.as_view(), name="jobs"),
+    path("jobs/<int:job_id>/", JobDetail.as_view(), name="job"),
+    path("jobs/<int:job_id>/cancel/", JobCancel.as_view(), name="job-cancel"),
+    path("jobs/<int:job_id>/retry/", JobRetry.as_view(), name="job-retry"),
+]

@@ -1,0 +1,24 @@
+"""What several tables share."""
+
+from typing import ClassVar, Self, TypeVar
+
+from django.db import models
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class NotBinned(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
+class Binnable(models.Model):
+    """Deleting sets `deleted_at`. `objects` and reverse relations then hide the row; joins don't."""
+
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    objects: ClassVar[NotBinned[Self]] = NotBinned()
+    with_binned: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True

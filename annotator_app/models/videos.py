@@ -1,0 +1,48 @@
+"""Videos. Frames are numbered from 0, upright, with square pixels."""
+
+import secrets
+
+from django.db import models
+
+from annotator_app.models.base import Binnable
+from annotator_app.models.projects import Project
+
+
+class VideoStatus(models.TextChoices):
+    PROCESSING = "processing"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    TEST = "test"
+
+
+def new_code() -> str:
+    return secrets.token_hex(6)[:11]
+
+
+class Video(Binnable):
+    PROJECT = "project"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="videos")
+    name = models.CharField(max_length=255)
+    code = models.CharField(max_length=64, default=new_code)  # Its lasting id in A2D exports.
+    sha256 = models.CharField(max_length=64, db_index=True)
+    status = models.CharField(max_length=10, choices=VideoStatus, default=VideoStatus.PROCESSING)
+    error = models.TextField(blank=True)
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    frame_count = models.PositiveIntegerField(default=0)
+    duration = models.FloatField(default=0)
+
+    split = models.CharField(max_length=5, choices=Split, blank=True)
+    # By default the accepted annotation's largest pair other than `none`; empty if there is none.
+    primary_actor = models.CharField(max_length=80, blank=True)
+    primary_action = models.CharField(max_length=80, blank=True)
+    primary_is_chosen = models.BooleanField(default=False)
+
+    trimmed_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="trims")
+    trimmed_at = models.PositiveIntegerField(default=0)  # Its first frame's number in the source.
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,59 @@
+"""Who may see and do what. To a non-member, a project and all in it does not exist."""
+
+from typing import Any, TypeVar
+
+from django.db.models import F, Model, QuerySet
+from django.http import Http404
+
+from annotator_app.core.errors import ForbiddenError
+from annotator_app.models.base import Binnable
+from annotator_app.models.projects import Membership, Project, Role, at_least
+from annotator_app.models.users import User
+
+Row = TypeVar("Row", bound=Model)
+
+
+def visible(user: Any, rows: type[Row] | QuerySet[Row]) -> QuerySet[Row]:
+    """The rows in the user's projects, less those inside something that is in the bin."""
+    query = rows if isinstance(rows, QuerySet) else rows._default_manager.all()
+    model: Any = query.model
+    prefix, conditions = "", dict[str, Any]()
+    for step in filter(None, model.PROJECT.split("__")):
+        model, prefix = model._meta.get_field(step).related_model, f"{prefix}{step}__"
+        if issubclass(model, Binnable):
+            conditions[f"{prefix}deleted_at"] = None
+    return query.filter(**conditions, **{f"{prefix}memberships__user": user.pk})
+
+
+def get_for(user: Any, rows: type[Row] | QuerySet[Row], pk: int, role: str = Role.VIEWER) -> Row:
+    """One row, in one query, for a member with at least this role. Sets `my_role` on it."""
+    query = visible(user, rows)
+    path = "__".join(filter(None, [query.model.PROJECT, "memberships__role"]))  # type: ignore[attr-defined]
+    for row in query.filter(pk=pk).annotate(my_role=F(path)).order_by():
+        _require(row.my_role, role)
+        return row
+    raise Http404
+
+
+def projects_of(user: Any) -> QuerySet[Project]:
+    return visible(user, Project).annotate(my_role=F("memberships__role")).order_by("-pk")
+
+
+def role_of(user: User, project_id: int) -> str | None:
+    roles = Membership.objects.filter(user=user, project=project_id).values_list("role", flat=True)
+    return roles.first()
+
+
+def require_role(user: User, project: Project, role: str) -> None:
+    _require(role_of(user, project.pk), role)
+
+
+def _require(role: str | None, needed: str) -> None:
+    if not at_least(role, needed):
+        raise ForbiddenError(f"This needs the {needed} role in the project.")
+
+
+def works_alone(user: User, project_id: int) -> bool:
+    """True if nobody else in the project labels or reviews, so that there is no review step."""
+    workers = Membership.objects.filter(project=project_id).exclude(role=Role.VIEWER)
+    return list(workers.values_list("user", flat=True)[:2]) == [user.pk]

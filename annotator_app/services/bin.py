@@ -1,0 +1,33 @@
+"""Deleting goes to a bin, from which things come back whole."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator_app.models.annotations import Annotation, Status
+from annotator_app.models.projects import Project
+from annotator_app.models.videos import Video
+from annotator_app.services.video_labels import refresh_video_labels
+
+Item = Project | Video | Annotation
+
+
+@transaction.atomic
+def move_to_bin(*, row: Item) -> None:
+    row.deleted_at = timezone.now()
+    row.save(update_fields=["deleted_at"])
+    if isinstance(row, Annotation):
+        refresh_video_labels(video_ids=[row.video_id])
+
+
+@transaction.atomic
+def restore_from_bin(*, row: Item) -> None:
+    """An accepted annotation comes back as accepted, unless another has taken its place."""
+    if isinstance(row, Annotation) and row.status == Status.ACCEPTED:
+        rivals = row.video.annotations.filter(status=Status.ACCEPTED).exclude(pk=row.pk)
+        if rivals.exists():
+            row.status = Status.SUPERSEDED
+            row.save(update_fields=["status"])
+    row.deleted_at = None
+    row.save(update_fields=["deleted_at"])
+    if isinstance(row, Annotation):
+        refresh_video_labels(video_ids=[row.video_id])

@@ -1,0 +1,1 @@
+"""Pages. Each module that declares `urlpatterns` is served."""

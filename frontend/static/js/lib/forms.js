@@ -1,0 +1,62 @@
+/**
+ * Forms that talk to the REST API, so that a page and a program meet the same rules.
+ *
+ *   <form data-api="POST /api/v1/projects/" data-then="/projects/{id}/" data-confirm="Sure?">
+ *
+ * If the answer is a job, or has one as `job`, `data-wait` shows its progress first. `data-then` is
+ * an address, filled from the answer, or "stay"; without it the page reloads. The form gets an
+ * `answered` event with the answer as its detail.
+ */
+import { api } from "./api.js";
+import { h } from "./dom.js";
+import { showJob } from "./jobs.js";
+import { messageOf, toastError } from "./toast.js";
+
+/**
+ * A form's fields as JSON. `a.b` nests, `a[]` collects, and an empty number is left out.
+ * @param {HTMLFormElement} form
+ * @param {Element | null} [submitter]
+ */
+export function formValues(form, submitter) {
+  /** @type {Record<string, any>} */
+  const values = {};
+  for (const field of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
+    const { name, type, value, checked } = field;
+    if (!name || field.matches(":disabled") || (type === "submit" && field !== submitter)) continue;
+    const path = name.replace(/\[]$/, "").split(".");
+    const key = /** @type {string} */ (path.pop());
+    const parent = path.reduce((object, step) => (object[step] ??= {}), values);
+    if (name.endsWith("[]")) {
+      parent[key] ??= [];
+      if (type !== "checkbox" || checked) parent[key].push(value);
+    } else if (type === "checkbox") parent[key] = checked;
+    else if (type === "number" || type === "range") parent[key] = value ? Number(value) : undefined;
+    else if (type !== "radio" || checked) parent[key] = value;
+  }
+  return values;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} submitter A button's own data attributes go before the form's.
+ */
+export async function send(form, submitter) {
+  const options = { ...form.dataset, ...submitter?.dataset };
+  if (form.ariaBusy === "true" || (options.confirm && !confirm(options.confirm))) return;
+  const [method, url] = (options.api ?? "").split(" ");
+  const body = form.querySelector("[type=file]") ? new FormData(form, submitter) : formValues(form, submitter);
+  form.querySelector(":scope > [role=alert]")?.remove();
+  form.ariaBusy = "true";
+  try {
+    const answer = await api(method, url, method === "DELETE" ? undefined : body);
+    if ("wait" in options) await showJob(answer.job?.id ?? answer.job ?? answer.id, form);
+    form.dispatchEvent(new CustomEvent("answered", { detail: answer, bubbles: true }));
+    if (!options.then) location.reload();
+    else if (options.then !== "stay") location.assign(options.then.replace(/{(\w+)}/g, (_, key) => answer[key]));
+  } catch (error) {
+    if (!form.matches(".stack")) toastError(error);
+    else form.append(h("p", { class: "notice bad", role: "alert" }, messageOf(error)));
+  } finally {
+    form.ariaBusy = "false";
+  }
+}

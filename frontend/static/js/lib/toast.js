@@ -1,0 +1,24 @@
+/** Short messages in the corner of the window. */
+import { h } from "./dom.js";
+
+const shelf = document.body.appendChild(h("div", { class: "toasts", role: "status" }));
+
+/**
+ * @param {string} message
+ * @param {"info" | "good" | "warn" | "bad"} [kind]
+ */
+export function toast(message, kind = "info") {
+  const note = h("div", { class: `notice ${kind}`, onclick: () => note.remove() }, message);
+  shelf.append(note);
+  setTimeout(() => note.remove(), 3000 + 60 * message.length);
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** @param {unknown} error */
+export function toastError(error) {
+  toast(messageOf(error), "bad");
+}

@@ -1,0 +1,1 @@
+"""The Django project: settings, addresses, the `praxino` command and the process supervisor."""
