@@ -25,8 +25,8 @@ SURE, PATIENCE, FAMILY_SHARE = 1.0, 1000.0, 0.3
 NEW_NODE = 0.5
 POWER = 1.0
 RESTLESS = 0.001
-FLIGHT=0.1
-GAINP=0.5
+FLIGHT = 0.1
+GAINP = 0.5
 OWN_BONUS = 1.0
 INFORMATION = 0.17
 
@@ -42,7 +42,7 @@ class AdaptiveStrategy(Strategy):
         progress.open = [target for target in targets if target]
         total = search.total
         if progress.open and total.in_flight < MOST_IN_FLIGHT:
-            progress.next = min(progress.open, key=lambda node: evidence.tally(node).in_flight)
+            progress.places = {min(progress.open, key=lambda n: evidence.tally(n).in_flight): 1}
             progress.wanted = max(0, WAVE - total.in_flight)
         progress.waiting |= total.in_flight > 0 or (total.ungraded > 0 and not progress.found)
         return progress
@@ -119,11 +119,21 @@ class _Search:
             return None
         if self.tally(start).asked < 3:
             return start
-        bets = [n for n in self.expected.minimal if self.expected.chance(n) > 0.5 and self.allowed(n, start)]
+        bets = [
+            n
+            for n in self.expected.minimal
+            if self.expected.chance(n) > 0.5 and self.allowed(n, start)
+        ]
         if bets and self.settled(bets[0], self.expected):
             return bets[0]
         if self.total.answered > 80:
-            bets[:6] = sorted(bets[:6], key=lambda n: RESTLESS * sum(self.tally(c).answered for c in (n, *self.children(n))) - self.expected.minimal[n] ** .5)
+            bets[:6] = sorted(
+                bets[:6],
+                key=lambda n: (
+                    RESTLESS * sum(self.tally(c).answered for c in (n, *self.children(n)))
+                    - self.expected.minimal[n] ** 0.5
+                ),
+            )
         for node in bets:
             if True:
                 if end := self.descend(node, start):

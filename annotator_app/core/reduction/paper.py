@@ -17,10 +17,8 @@ class PaperStrategy(Strategy):
         for start in (self.root, *sorted(evidence.extended, key=lambda node: node.key)):
             walk.begin(start)
         progress = walk.progress
-        places = {node: self.settings.panel - evidence.tally(node).asked for node in progress.open}
-        places = {node: count for node, count in places.items() if count > 0}
-        progress.next = max(places, key=places.__getitem__, default=None)
-        progress.wanted = sum(places.values())
+        progress.places = self.lacking(progress.open, evidence.tally)
+        progress.wanted = sum(progress.places.values())
         return progress
 
 

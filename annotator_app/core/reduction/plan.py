@@ -44,17 +44,30 @@ class Node:
 class Plan:
     """The state of a search. The tree is laid out on first use: arrivals need only `next`.
 
-    `wanted` is how many more people are worth recruiting now, beyond those in flight.
+    `places` can be given out without planning again: all that fixed panels still lack, or one of
+    an adaptive search. `wanted` is how many more people are worth recruiting now.
     `confirmations` keeps the outcome of every confirmation, even if the search then moved on.
     """
 
     status: Status
-    next: Assignment | None
+    places: dict[Assignment, int]
     wanted: int
     results: list[Result]
     confirmations: dict[Stimulus, Confirmation]
     rules: Rules = field(repr=False)
     lay_out: Callable[[], dict[Stimulus, Node]] = field(repr=False, compare=False)
+
+    @property
+    def next(self) -> Assignment | None:
+        """Where the next person goes: the node with the most places left."""
+        return max(self.places, key=self.places.__getitem__, default=None)
+
+    def queue(self) -> list[Assignment]:
+        """Every place in turn, so that the panels fill side by side."""
+        most = max(self.places.values(), default=0)
+        return [
+            place for left in range(most, 0, -1) for place, n in self.places.items() if n >= left
+        ]
 
     @cached_property
     def nodes(self) -> dict[Stimulus, Node]:

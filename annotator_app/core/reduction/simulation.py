@@ -1,6 +1,7 @@
 """Run a search against a function in place of people."""
 
 import random
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -29,15 +30,10 @@ def make_strategy(name: str, root: Stimulus, settings: Settings = DEFAULT_SETTIN
 
 @dataclass(frozen=True)
 class Simulation:
-    """How a simulated search ended.
-
-    `rounds` is its length in units of one answer's time, with people answering side by side.
-    `unconfirmed` is how it stood before confirmation, if that was asked for.
-    """
+    """How a simulated search ended; `unconfirmed` is how it stood before any confirmation."""
 
     plan: Plan
     evidence: Evidence
-    rounds: float
     unconfirmed: "Simulation | None" = None
 
     @property
@@ -85,20 +81,21 @@ class _Session:
         self.strategy, self.judge, self.room, self.limit = strategy, judge, room, limit
         self.random = random.Random(seed)
         self.asked = 0
-        self.rounds = 0.0
 
     def run(self, evidence: Evidence) -> Simulation:
         looking: list[tuple[Assignment, bool]] = []
+        queue: deque[Assignment] = deque()
         while True:
-            if len(looking) < self.room:
+            if len(looking) < self.room and not queue:
                 plan = self.strategy.plan(evidence)
-                if plan.next:
-                    looking.append((plan.next, self._ask(plan.next.stimulus)))
-                    evidence = evidence.adding(plan.next.stimulus, _SENT, plan.next.purpose)
-                    continue
-                if not looking:
-                    return Simulation(plan, evidence, self.rounds)
-            self.rounds += 1 / len(looking)
+                queue.extend(plan.queue())
+                if not queue and not looking:
+                    return Simulation(plan, evidence)
+            if len(looking) < self.room and queue:
+                place = queue.popleft()
+                looking.append((place, self._ask(place.stimulus)))
+                evidence = evidence.adding(place.stimulus, _SENT, place.purpose)
+                continue
             (stimulus, purpose), right = looking.pop(self.random.randrange(len(looking)))
             evidence = evidence.adding(stimulus, _RIGHT if right else _WRONG, purpose)
 

@@ -25,7 +25,7 @@ class Progress:
     verdict: Callable[[Stimulus], bool | None]
     found: dict[Stimulus, float] = field(default_factory=dict)  # with P(minimal)
     open: list[Stimulus] = field(default_factory=list)  # nodes that it is working on
-    next: Stimulus | None = None
+    places: dict[Stimulus, int] = field(default_factory=dict)
     wanted: int = 0
     waiting: bool = False
 
@@ -54,21 +54,18 @@ class Strategy(ABC):
         confirming = sorted(evidence.confirming, key=lambda stimulus: stimulus.key)
         confirmations = {result: self._confirmation(result, evidence) for result in confirming}
         panels = [node for result in confirming for node in (result, *self.children(result))]
-        places = {node: self.settings.panel - evidence.panel(node).asked for node in panels}
-        places = {node: count for node, count in places.items() if count > 0}
-
-        assignment = Assignment(progress.next, "search") if progress.next else None
-        if places:
-            assignment = Assignment(max(places, key=places.__getitem__), "confirm")
+        lacking = self.lacking(panels, evidence.panel)
+        places = {Assignment(node, "confirm"): count for node, count in lacking.items()}
+        places |= {Assignment(node, "search"): count for node, count in progress.places.items()}
         status: Status = "running"
-        if not assignment:
+        if not places:
             waiting = progress.waiting or "pending" in confirmations.values()
             status = "waiting" if waiting else self._ending(progress)
         rules = self.settings.rules
         return Plan(
             status=status,
-            next=assignment,
-            wanted=progress.wanted + sum(places.values()),
+            places=places,
+            wanted=progress.wanted + sum(lacking.values()),
             results=[
                 Result(stimulus, stimulus.kind(rules), chance, confirmations.get(stimulus))
                 for stimulus, chance in progress.found.items()
@@ -81,10 +78,18 @@ class Strategy(ABC):
     def offers(self, evidence: Evidence, count: int) -> list[Assignment]:
         """Where the next `count` people would go if they came at once; fewer if fewer are of use."""
         offers: list[Assignment] = []
-        while len(offers) < count and (assignment := self.plan(evidence).next):
-            offers.append(assignment)
-            evidence = evidence.adding(assignment.stimulus, Tally(in_flight=1), assignment.purpose)
+        while queue := self.plan(evidence).queue()[: count - len(offers)]:
+            offers += queue
+            for stimulus, purpose in queue:
+                evidence = evidence.adding(stimulus, Tally(in_flight=1), purpose)
         return offers
+
+    def lacking(
+        self, nodes: Iterable[Stimulus], tally: Callable[[Stimulus], Tally]
+    ) -> dict[Stimulus, int]:
+        """How many more people each node needs for a full panel."""
+        counts = ((node, self.settings.panel - tally(node).asked) for node in nodes)
+        return {node: count for node, count in counts if count > 0}
 
     def _ending(self, progress: Progress) -> Status:
         if progress.found:

@@ -1,0 +1,1 @@
+"""What a study hands to its reader: statistics, figures, a methods paragraph, a forecast."""

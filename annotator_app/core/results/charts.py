@@ -1,0 +1,111 @@
+"""A study's figures. This loads matplotlib, so import it late."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from annotator_app.core.figures import PALETTE, house_style, new_figure
+from annotator_app.core.reduction import enlarge, is_temporal
+from annotator_app.core.results.summary import Family, stimuli_in_role, summarise
+
+BLUE, ORANGE, GREEN, RED, *_, GREY = PALETTE
+EXPLORATORY = "† Exploratory: not from a fixed panel."
+ROLE_COLOURS = {"super_minimal": GREY, "minimal": GREEN, "spatial": BLUE, "temporal": ORANGE}
+STATE_COLOURS = {"minimal": GREEN, "recognised": BLUE, "unrecognised": RED}
+ROW, INCHES_PER_UNIT = 2.9, 0.36  # A frame is one unit wide and high.
+
+
+@house_style()
+def rates_figure(families: Sequence[Family]) -> Figure:
+    """Each stimulus's rate by its role, with the mean and one standard deviation."""
+    figure = new_figure(5.6, 3.4)
+    axes = figure.subplots()
+    summary = summarise(families)
+    spreads = [spread for spread in summary.rates if spread.count]
+    for column, spread in enumerate(spreads):
+        rates = [measure.rate for measure in stimuli_in_role(families, spread.name)]
+        offsets = np.random.default_rng(0).uniform(-0.2, 0.12, len(rates))
+        colour = ROLE_COLOURS[spread.name]
+        axes.scatter(column + offsets, rates, s=14, color=colour, alpha=0.6, lw=0, clip_on=False)
+        axes.errorbar(column + 0.24, spread.mean, spread.sd, fmt="o", color="black", capsize=3)
+        axes.annotate(f"{spread.mean:.2f}", (column + 0.3, spread.mean), va="center")
+    labels = [f"{s.label}{' †' * s.exploratory}\n(n = {s.count})" for s in spreads]
+    axes.set_xticks(range(len(spreads)), labels)
+    axes.set(ylabel="Recognition rate", ylim=(0, 1), xlim=(-0.5, max(len(spreads), 1) - 0.4))
+    axes.set_xlabel(f"Black: mean ± SD. {EXPLORATORY * summary.exploratory}", color=GREY, size=8)
+    return figure
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A node of the tree figure. `parent` is its position in the list, which has parents first."""
+
+    frames: np.ndarray
+    parent: int | None
+    cut: str
+    state: str
+    caption: str
+    exploratory: bool
+
+
+@house_style()
+def tree_figure(title: str, nodes: Sequence[Drawn]) -> Figure:
+    """The search from its root down: solid edges are spatial cuts, dashed ones dropped frames."""
+    places = _tree_places(nodes)
+    half_width = max(
+        7.0, *(abs(x) + _width(n) / 2 for n, (x, _) in zip(nodes, places, strict=True))
+    )
+    bottom = min(y for _, y in places) - 1.9
+    figure = new_figure(2 * half_width * INCHES_PER_UNIT, (0.9 - bottom) * INCHES_PER_UNIT + 0.7)
+    axes = figure.subplots()
+    for node, (x, y) in zip(nodes, places, strict=True):
+        _draw_node(axes, node, x, y)
+        if node.parent is not None:
+            above_x, above_y = places[node.parent]
+            style = "--" if is_temporal(node.cut) else "-"
+            axes.plot((above_x, x), (above_y - 1.8, y + 0.05), style, color=GREY, lw=0.6)
+    axes.set(xlim=(-half_width, half_width), ylim=(bottom, 0.2), title=title, aspect="equal")
+    axes.set_axis_off()
+    key = "Solid: spatial cut. Dashed: frame dropped. Green: result. Blue: recognised. Red: not."
+    marks = f"\n{EXPLORATORY}" * any(node.exploratory for node in nodes)
+    figure.supxlabel(key + marks, color=GREY, size=7)
+    return figure
+
+
+def _width(node: Drawn) -> float:
+    return max(len(node.frames), 2) + 0.45
+
+
+def _tree_places(nodes: Sequence[Drawn]) -> list[tuple[float, float]]:
+    """The top centre of each node: one centred row for each depth, in the order of the parents."""
+    depths: list[int] = []
+    rows = defaultdict(list)
+    for index, node in enumerate(nodes):
+        depths.append(0 if node.parent is None else depths[node.parent] + 1)
+        rows[depths[-1]].append(index)
+    places = [(0.0, 0.0)] * len(nodes)
+    for depth in sorted(rows):
+        row = sorted(rows[depth], key=lambda index: places[nodes[index].parent or 0][0])
+        edges = np.cumsum([0, *(_width(nodes[index]) for index in row)])
+        for position, index in enumerate(row):
+            places[index] = (fmean(edges[position : position + 2]) - edges[-1] / 2, -depth * ROW)
+    return places
+
+
+def _draw_node(axes: Axes, node: Drawn, x: float, y: float) -> None:
+    count = len(node.frames)
+    strip = np.concatenate(list(enlarge(node.frames)), axis=1)
+    left = x - count / 2
+    extent = (left, left + count, y - 1, y)
+    axes.imshow(strip, cmap="gray", vmin=0, vmax=255, extent=extent, interpolation="none")
+    colour = STATE_COLOURS.get(node.state, GREY)
+    weight = 2.5 if node.state == "minimal" else 1.0
+    axes.add_patch(Rectangle((left, y - 1), count, 1, fill=False, ec=colour, lw=weight))
+    caption = node.caption + " †" * node.exploratory
+    axes.text(x, y - 1.12, caption, ha="center", va="top", size=6.5, in_layout=False)
