@@ -1,0 +1,1 @@
+"""COCO, with or without video keys, and YouTube-VIS."""
