@@ -1,0 +1,51 @@
+/** The tools beside the video, and the line over it that says what to do or what is wrong. */
+import { find, h } from "../../lib/dom.js";
+import { commandButton, watch } from "./widgets.js";
+/** @import {Editor} from "../editor.js" */
+
+/** @param {Editor} editor */
+export function showToolbar(editor) {
+  const { all } = editor.commands;
+  const shown = new Set();
+  watch(
+    editor,
+    () => [all.size],
+    () => {
+      for (const { id, toolbar, group, edits } of all.values()) {
+        if (!toolbar || shown.has(id) || (edits && editor.config.read_only)) continue;
+        if (shown.size && !shown.has(group)) find(".tools").append(h("hr"));
+        shown.add(id).add(group);
+        find(".tools").append(commandButton(editor, id));
+      }
+    },
+  );
+  find(".zoom").append(...["zoom-in", "zoom-out", "fit"].map((id) => commandButton(editor, id)));
+  watch(
+    editor,
+    () => [hint(editor)],
+    () => {
+      find(".hint").textContent = hint(editor);
+      find(".hint").classList.toggle("failed", Boolean(editor.player.failure));
+    },
+  );
+  watch(
+    editor,
+    () => [editor.player.ready],
+    () => (find(".stage").ariaBusy = String(!editor.player.ready)),
+  );
+}
+
+/** @param {Editor} editor */
+function hint(editor) {
+  const { player, config, selected, doc } = editor;
+  if (player.failure) return `Frame ${player.wanted} did not load. Drawing is off; trying again…`;
+  if (config.read_only || player.playing) return "";
+  if (editor.toolId !== "select") return editor.tools.get(editor.toolId)?.hint ?? "";
+  if (!doc.tracks.length) {
+    const ways = config.tools.map((tool) => (tool === "box" ? "B to box" : "P to outline"));
+    return `Press ${ways.join(" or ")} an actor.`;
+  }
+  if (selected && !selected.actions.length) return "What is it doing? Press a number, or pick an action.";
+  const ghosts = doc.tracks.some(({ polygons }) => polygons.length) && editor.shown().some(({ shape }) => shape.ghost);
+  return ghosts ? "Drag a dotted outline into place to carry it here, or press Ctrl+B." : "";
+}
