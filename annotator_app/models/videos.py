@@ -29,6 +29,8 @@ class Video(Binnable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="videos")
     name = models.CharField(max_length=255)
     code = models.CharField(max_length=64, default=new_code)  # Its lasting id in A2D exports.
+    filename = models.CharField(max_length=255, default="")  # As it was added.
+    size = models.PositiveBigIntegerField(default=0)
     sha256 = models.CharField(max_length=64, db_index=True)
     status = models.CharField(max_length=10, choices=VideoStatus, default=VideoStatus.PROCESSING)
     error = models.TextField(blank=True)
@@ -45,4 +47,9 @@ class Video(Binnable):
 
     trimmed_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="trims")
     trimmed_at = models.PositiveIntegerField(default=0)  # Its first frame's number in the source.
+    # The file that a chain of trims started from. Clips that share it share a split.
+    source_sha256 = models.CharField(max_length=64, blank=True, default="", db_index=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "name"])]

@@ -14,7 +14,7 @@ from annotator_app.core.demo.park import draw_park
 from annotator_app.core.labels import ActionSpan, Labelling, Outline, Track, frames_to_label
 from annotator_app.core.video import Picture
 
-WIDTH, HEIGHT, FPS = 568, 320, 24
+WIDTH, HEIGHT = 568, 320
 PAN = 0.5  # Pixels a frame.
 PAINTS: list[Colour] = [(214, 62, 56), (44, 112, 200), (236, 128, 40), (142, 78, 176)]
 FURS: list[Colour] = [(176, 116, 60), (140, 88, 52), (196, 142, 70)]
@@ -75,6 +75,7 @@ class DemoClip:
     parts: tuple[Part, ...]
     split: str = ""  # "train", "test", or empty for a clip that is left to annotate.
     frame_count: int = 48
+    fps: int = 24
 
     def pictures(self) -> Iterator[Picture]:
         pan = int(PAN * self.frame_count)

@@ -17,7 +17,7 @@ from annotator_app.core.video import limits, screening
 from annotator_app.core.video.index import DEFAULT_FPS, FrameIndex
 from annotator_app.core.video.reader import Picture, Progress, Reader, Size
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
 FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "PPM")
 BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 BAD_IMAGE = (*BAD_ZIP, OSError, SyntaxError)
@@ -28,7 +28,7 @@ def is_hidden(path: str) -> bool:
 
 
 def is_image(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() in SUFFIXES and not is_hidden(path)
+    return PurePosixPath(path).suffix.lower() in IMAGE_SUFFIXES and not is_hidden(path)
 
 
 def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
