@@ -2,12 +2,12 @@
 
 The search keeps one belief about the whole DAG. From the recognised node that is most likely to be
 minimal it walks down for as long as a child is probably recognised, jumping over levels that need
-no test. The next person goes to the node where it stops, or to one of its children. A node that
-turns out unrecognised simply stops being a candidate, which is all that backing up takes.
+no test. The next person goes to the node where the walk stops, or to one of its children. A node
+that turns out unrecognised stops being a candidate, which is all that backing up takes.
 """
 
-import math
 from functools import cached_property
+from operator import attrgetter
 
 from annotator_app.core.reduction.evidence import NO_ANSWERS, Evidence, Tally
 from annotator_app.core.reduction.outlook import Outlook, outlook_for
@@ -17,18 +17,18 @@ from annotator_app.core.reduction.strategy import Progress, Strategy
 WAVE = 10  # people worth recruiting at once
 MOST_IN_FLIGHT = 30  # beyond this, an arrival would be sent out on stale news
 DECIDED = 0.9  # how sure the tree must be to call a node recognised, or not
-LEAST_ON_RESULT, LEAST_ON_CHILD = 8, 2  # no result rests on the model alone
-GO_DOWN = 0.6
-LONGEST_JUMP = 3
-PREFER_DROP, PREFER_SCALE = 0.15, 0.05
-SURE, PATIENCE, FAMILY_SHARE = 1.0, 1000.0, 0.3
-NEW_NODE = 0.5
-POWER = 1.0
-RESTLESS = 0.001
-FLIGHT = 0.1
-GAINP = 0.5
-OWN_BONUS = 1.0
-INFORMATION = 0.17
+
+GO_DOWN = 0.55  # P(recognised) at which the walk takes a child
+LONGEST_JUMP = 3  # untested levels in one walk
+PREFER_DROP, PREFER_SCALE = 0.35, 0.05  # added to P(recognised) in choosing that child
+INFORMATION = 0.17  # Fisher information of one answer about a margin near the threshold
+
+LEAST_ON_RESULT, LEAST_ON_EACH = 8, 3  # answers: no result rests on the model alone
+# A result must reach P(minimal) >= SURE - answers spent / PATIENCE. Answers about its own family
+# count in full, and others at ELSEWHERE.
+SURE, PATIENCE, ELSEWHERE = 0.98, 850.0, 0.6
+
+_by_key = attrgetter("key")
 
 
 class AdaptiveStrategy(Strategy):
@@ -37,10 +37,9 @@ class AdaptiveStrategy(Strategy):
     def progress(self, evidence: Evidence) -> Progress:
         search = _Search(self, evidence)
         targets = [search.pursue(self.root, self.settings.results)]
-        targets += [search.pursue(start, 1) for start in sorted(evidence.extended, key=_key)]
-        progress = search.progress
+        targets += [search.pursue(start, 1) for start in sorted(evidence.extended, key=_by_key)]
+        progress, total = search.progress, search.total
         progress.open = [target for target in targets if target]
-        total = search.total
         if progress.open and total.in_flight < MOST_IN_FLIGHT:
             progress.places = {min(progress.open, key=lambda n: evidence.tally(n).in_flight): 1}
             progress.wanted = max(0, WAVE - total.in_flight)
@@ -54,22 +53,18 @@ class _Search:
     def __init__(self, strategy: AdaptiveStrategy, evidence: Evidence) -> None:
         self.root, self.settings = strategy.root, strategy.settings
         self.children = strategy.children
-        self.evidence = evidence
+        self.pruned = evidence.pruned
         self.tallies = {node: tally for node, tally in evidence.tallies.items() if any(tally)}
         self.total = Tally(*map(sum, zip(NO_ANSWERS, *self.tallies.values(), strict=True)))
-        for result in evidence.confirming:
-            self.pool_panels([result, *self.children(result)])
-        self.tested = tuple(sorted({self.root, *self.tallies}, key=_key))
+        # A full fresh panel is evidence too: if it refutes a result, the search goes on from there.
+        for node, panel in evidence.panels.items():
+            if panel.answered >= self.settings.panel:
+                self.tallies[node] = evidence.tally(node).plus(panel)
+        self.tested = tuple(sorted({self.root, *self.tallies}, key=_by_key))
         # Ungraded answers are mostly wrong, so leaving them out would flatter every node.
         self.expected = self.outlook(evidence.queue_right)
         self.progress = Progress(self.verdict)
         self.claimed: list[Stimulus] = []
-
-    def pool_panels(self, nodes: list[Stimulus]) -> None:
-        """A finished confirmation is evidence too: if it fails, the search goes on from there."""
-        if all(self.evidence.panel(node).answered >= self.settings.panel for node in nodes):
-            for node in nodes:
-                self.tallies[node] = self.evidence.tally(node).plus(self.evidence.panel(node))
 
     def tally(self, node: Stimulus) -> Tally:
         return self.tallies.get(node, NO_ANSWERS)
@@ -89,69 +84,64 @@ class _Search:
 
     def verdict(self, node: Stimulus) -> bool | None:
         low, high = (outlook.chance(node) for outlook in self.extremes)
-        if node == self.root and self.hopeless(node, high):
+        if high < 1 - DECIDED or (node == self.root and self.hopeless(node, high)):
             return False
-        return True if low > DECIDED else False if high < 1 - DECIDED else None
+        return True if low > DECIDED else None
+
+    def hopeless(self, start: Stimulus, chance: float) -> bool:
+        """Giving up costs the whole search, so it takes much more than an ordinary verdict."""
+        answered = self.tally(start).answered
+        return (answered >= 20 and chance < 0.01) or (answered >= 150 and chance <= 0.5)
 
     def pursue(self, start: Stimulus, wanted: int) -> Stimulus | None:
         """Collect results below `start`. Gives the node to ask about, if more are needed."""
+        if self.is_pruned(start):
+            return None
+        if self.tally(start).asked < LEAST_ON_EACH:
+            return start
         for _ in range(wanted):
             focus = self.focus(start)
             if focus is None:
-                return None
-            if not self.settled(focus, self.expected):
+                return self.long_shot(start)
+            if not self.sure_enough(focus, self.expected):
                 return self.most_telling(focus)
+            if unheard := self.unheard(focus):
+                return min(unheard, key=lambda node: self.tally(node).in_flight)
             self.claim(focus)
         return None
 
-    def claim(self, node: Stimulus) -> None:
-        """Report a result only if it stands whichever way the ungraded answers go."""
-        outlooks = [self.outlook(0.0), self.outlook(1.0, except_for=node)]
-        if all(self.settled(node, outlook) for outlook in outlooks):
-            self.progress.found[node] = min(outlook.minimal[node] for outlook in outlooks)
-        else:
-            self.progress.waiting = True
-        self.claimed.append(node)
-
     def focus(self, start: Stimulus) -> Stimulus | None:
         """The node below `start` that is the best bet for a minimal video."""
-        if start in self.evidence.pruned:
-            return None
-        if self.tally(start).asked < 3:
-            return start
-        bets = [
-            n
-            for n in self.expected.minimal
-            if self.expected.chance(n) > 0.5 and self.allowed(n, start)
-        ]
-        if bets and self.settled(bets[0], self.expected):
-            return bets[0]
-        if self.total.answered > 80:
-            bets[:6] = sorted(
-                bets[:6],
-                key=lambda n: (
-                    RESTLESS * sum(self.tally(c).answered for c in (n, *self.children(n)))
-                    - self.expected.minimal[n] ** 0.5
-                ),
-            )
-        for node in bets:
-            if True:
-                if end := self.descend(node, start):
-                    return end
-        chance = self.expected.chance(start)
-        return start if chance <= 0.5 and not self.hopeless(start, chance) else None
+        for node in self.expected.minimal:
+            is_candidate = self.expected.chance(node) > 0.5 and self.allowed(node, start)
+            if is_candidate and (end := self.descend(node, start)):
+                return end
+        return None
 
-    def hopeless(self, node: Stimulus, chance: float) -> bool:
-        answered = self.tally(node).answered
-        return (answered >= 20 and chance < 0.02) or (answered >= 100 and chance <= 0.5)
+    def long_shot(self, start: Stimulus) -> Stimulus | None:
+        """With no candidate left: a doubted start, or a doubted child of a recognised node."""
+        chance = self.expected.chance
+        if chance(start) <= 0.5:
+            return None if self.hopeless(start, chance(start)) else start
+        parents = (n for n in self.tested if chance(n) > 0.5 and self.allowed(n, start))
+        children = [
+            child
+            for parent in parents
+            for child in self.children(parent)
+            if 0.02 < chance(child) <= GO_DOWN and self.allowed(child, start)
+            if self.tally(child).asked < self.settings.panel
+        ]
+        return max(children, key=chance, default=None)
+
+    def is_below(self, node: Stimulus, top: Stimulus) -> bool:
+        return top == self.root or route(top, node, self.settings.rules) is not None
+
+    def is_pruned(self, node: Stimulus) -> bool:
+        return any(self.is_below(node, top) for top in self.pruned)
 
     def allowed(self, node: Stimulus, start: Stimulus) -> bool:
-        rules = self.settings.rules
-        if any(route(pruned, node, rules) is not None for pruned in self.evidence.pruned):
-            return False
-        if any(_alike(node, result) for result in self.claimed):
-            return False
-        return start == self.root or route(start, node, rules) is not None
+        taken = any(_alike(node, r) or self.is_below(node, r) for r in self.claimed)
+        return not taken and not self.is_pruned(node) and self.is_below(node, start)
 
     def descend(self, node: Stimulus, start: Stimulus) -> Stimulus | None:
         """Walk down while a child is probably recognised. None if only closed ways lead on."""
@@ -162,7 +152,7 @@ class _Search:
             likely = {
                 child: chance + _preference(cut, child)
                 for (cut, child), (chance, _) in zip(cuts, estimates, strict=True)
-                if chance > GO_DOWN
+                if chance > GO_DOWN or child in self.claimed
             }
             if not likely:
                 break
@@ -173,51 +163,51 @@ class _Search:
             jumped += node not in self.tallies
         return node
 
-    def settled(self, node: Stimulus, outlook: Outlook) -> bool:
-        """Whether a node is sure enough to be minimal. The bar sinks as answers are spent."""
-        own = self.tally(node).answered
-        counts = [self.tally(child).answered for child in self.children(node)]
-        if own < LEAST_ON_RESULT or min(counts, default=own) < LEAST_ON_CHILD:
-            return False
-        spent = FAMILY_SHARE * (own + sum(counts)) + (1 - FAMILY_SHARE) * self.total.answered / (
-            len(self.claimed) + 1
-        )
-        return outlook.minimal[node] >= SURE - spent / PATIENCE
+    def askable(self, focus: Stimulus) -> list[Stimulus]:
+        return [node for node in (focus, *self.children(focus)) if node not in self.pruned]
+
+    def sure_enough(self, node: Stimulus, outlook: Outlook) -> bool:
+        """The bar sinks as answers are spent, since a rate near the threshold never settles."""
+        here = sum(self.tally(member).answered for member in self.askable(node))
+        elsewhere = max(0.0, self.total.answered / (len(self.claimed) + 1) - here)
+        bar = SURE - (here + ELSEWHERE * elsewhere) / PATIENCE
+        return node in outlook.minimal and outlook.minimal[node] >= bar
+
+    def unheard(self, focus: Stimulus) -> list[Stimulus]:
+        return [
+            node
+            for node in self.askable(focus)
+            if self.tally(node).answered < (LEAST_ON_RESULT if node == focus else LEAST_ON_EACH)
+        ]
 
     def most_telling(self, focus: Stimulus) -> Stimulus:
-        """Of a node and its children, the one whose next answer should remove the most doubt."""
-        if self.tally(focus).asked < 3:
-            return focus
-        nodes = [focus, *self.children(focus)]
-        if self.expected.chance(focus) <= 0.5:
-            return focus
-        if self.expected.minimal[focus] >= SURE - 0.1 - self.total.answered * 0.75 / PATIENCE:
-            for node in nodes:
-                if self.tally(node).asked < (LEAST_ON_RESULT if node == focus else LEAST_ON_CHILD):
-                    return node
+        """Of a node and its children, the one whose next answer should remove the most doubt.
 
-        def worth(node: Stimulus, chance: float, variance: float) -> float:
-            tally = self.tally(node)
-            doubt = (chance * (1 - chance)) ** POWER
-            gain = (
-                variance * INFORMATION / (1 + variance * INFORMATION * (tally.in_flight + 1)) ** 2
-            )
-            bonus = OWN_BONUS if node == focus else 1
-            return (
-                doubt
-                * gain**GAINP
-                / (1 + FLIGHT * tally.in_flight)
-                * (1 if tally.asked else NEW_NODE)
-                * bonus
-            )
-
-        estimates = self.expected.estimates(nodes)
-        worths = [worth(node, *estimate) for node, estimate in zip(nodes, estimates, strict=True)]
+        That is p(1 - p), times the share of the margin's variance that one more answer removes
+        after those in flight.
+        """
+        if self.tally(focus).asked < LEAST_ON_EACH:
+            return focus
+        nodes = self.askable(focus)
+        worths = []
+        for node, (chance, variance) in zip(nodes, self.expected.estimates(nodes), strict=True):
+            share, coming = variance * INFORMATION, self.tally(node).in_flight + 1
+            worths.append(chance * (1 - chance) * share / (1 + share * coming) ** 2)
         return nodes[worths.index(max(worths))]
 
+    def claim(self, node: Stimulus) -> None:
+        """Report a result only if it stands whichever way the ungraded answers go."""
+        outlooks = [self.outlook(0.0), self.outlook(1.0, except_for=node)]
+        if all(self.stands(node, outlook) for outlook in outlooks):
+            self.progress.found[node] = min(outlook.minimal[node] for outlook in outlooks)
+        else:
+            self.progress.waiting = True
+        self.claimed.append(node)
 
-def _key(stimulus: Stimulus) -> str:
-    return stimulus.key
+    def stands(self, node: Stimulus, outlook: Outlook) -> bool:
+        best_child = max(map(outlook.chance, self.children(node)), default=0.0)
+        on_the_edge = outlook.chance(node) > 0.5 and best_child <= GO_DOWN
+        return outlook is self.expected or (on_the_edge and self.sure_enough(node, outlook))
 
 
 def _preference(cut: str, child: Stimulus) -> float:

@@ -24,13 +24,13 @@ from annotator_app.core.reduction.stimulus import Stimulus
 
 GUESS, CEILING = 0.03, 0.92
 # The prior, in units of g. A step is one crop's worth of an edge, of size or of resolution.
-ROOT_MEAN, ROOT_SD = 5.0, 3.0
-STEP_COST, STEEPNESS_SD = 0.8, 0.3
-EDGE_SD, SIZE_SD, RESOLUTION_SD, DEPTH_SD = 0.7, 0.4, 0.7, 0.4
-FRAME_COST, FRAME_SD = 0.8, 1.2
+ROOT_MEAN, ROOT_SD = 5.5, 2.0
+STEP_COST, STEEPNESS_SD = 0.5, 0.1
+EDGE_SD, SIZE_SD, RESOLUTION_SD, DEPTH_SD = 1.2, 0.5, 0.9, 0.15
+FRAME_COST, FRAME_SD = 0.6, 0.8
 STILL_COST, STILL_SD = 2.5, 2.0
 SHARED_SD, SHARED_STEPS = 0.8, 6.0
-OWN_SD = 0.45
+OWN_SD = 0.5
 SWEEPS = 4
 
 _STEP = -math.log(0.8) / 2
