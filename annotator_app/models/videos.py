@@ -3,6 +3,7 @@
 import secrets
 
 from django.db import models
+from django.db.models.functions import Lower
 
 from annotator_app.models.base import Binnable
 from annotator_app.models.projects import Project
@@ -37,7 +38,8 @@ class Video(Binnable):
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
     frame_count = models.PositiveIntegerField(default=0)
-    duration = models.FloatField(default=0)
+    duration = models.FloatField(default=0)  # Its frames over their mean rate.
+    steady_rate = models.BooleanField(default=True)  # See `FrameIndex.has_steady_rate`.
 
     split = models.CharField(max_length=5, choices=Split, blank=True)
     # By default the accepted annotation's largest pair other than `none`; empty if there is none.
@@ -52,4 +54,7 @@ class Video(Binnable):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "name"])]
+        indexes = [
+            models.Index(fields=["project", "name"]),
+            models.Index("project", Lower("code"), name="video_code"),
+        ]

@@ -15,7 +15,7 @@ SEGMENT_READ_AHEAD = 2**16
 
 
 def frame_jpegs(*, video: Video, numbers: Iterable[int]) -> list[bytes]:
-    """Full-size frames, from the seekable copy where it exists. The bytes are the same either way."""
+    """Full-size frames: the same bytes whether the seekable copy or the original gives them."""
     seek_copies.note_use(video=video)
     length, images = segment_length(video.width, video.height), []
     for segment, group in groupby(numbers, lambda number: number // length):

@@ -1,11 +1,13 @@
 """Adding videos, making them ready, and changing what is said about them."""
 
+import re
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 
 from annotator_app import storage
 from annotator_app.core.errors import InputError
@@ -72,6 +74,8 @@ def register_video(
     if video is None:
         video = Video(project=project, name=name, sha256=stored.sha256, **fields)
         video.filename, video.size = stored.filename, stored.size
+        if "code" not in fields and _is_free_code(project, name):
+            video.code = name
         splits = relatives(video).exclude(split="").values_list("split", flat=True)
         video.split = next(iter(splits[:1]), video.split)
         video.save()
@@ -80,6 +84,13 @@ def register_video(
     if stored.index:
         _mark_ready(video, stored.index)
     return video
+
+
+def _is_free_code(project: Project, name: str) -> bool:
+    """A plain name makes a readable id for exports, unless it is taken in some letter case."""
+    codes = Video.with_binned.filter(project=project).alias(lower=Lower("code"))
+    is_plain = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name)
+    return bool(is_plain) and not codes.filter(lower=name.lower()).exists()
 
 
 def _enqueue_index(video: Video, user: User | None) -> None:
@@ -106,9 +117,10 @@ def index_video(*, video: Video, progress: Progress = no_progress) -> None:
 
 def _mark_ready(video: Video, index: FrameIndex) -> None:
     video.status, video.error = VideoStatus.READY, ""
-    video.width, video.height = index.size
-    video.frame_count, video.duration = index.frame_count, index.duration
-    video.save(update_fields=["status", "error", "width", "height", "frame_count", "duration"])
+    video.width, video.height, video.frame_count = *index.size, index.frame_count
+    video.duration, video.steady_rate = index.duration, index.has_steady_rate
+    measures = ["width", "height", "frame_count", "duration", "steady_rate"]
+    video.save(update_fields=["status", "error", *measures])
 
 
 def mark_failed(*, video_id: int, error: str) -> None:

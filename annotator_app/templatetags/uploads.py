@@ -3,7 +3,7 @@ from django import template
 from annotator_app.core.video.limits import MAX_FILE_BYTES
 from annotator_app.core.video.sources import MOVIE_SUFFIXES
 from annotator_app.core.video.stills import IMAGE_SUFFIXES
-from annotator_app.services.uploads import CHUNK_BYTES
+from annotator_app.services import uploads
 
 register = template.Library()
 
@@ -14,6 +14,6 @@ def upload_rules() -> dict[str, object]:
     return {
         "movies": sorted(MOVIE_SUFFIXES),
         "images": sorted(IMAGE_SUFFIXES),
-        "chunkBytes": CHUNK_BYTES,
+        "chunkBytes": uploads.CHUNK_BYTES,
         "maxGigabytes": MAX_FILE_BYTES // 10**9,
     }

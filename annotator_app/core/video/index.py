@@ -49,6 +49,11 @@ class FrameIndex:
     def duration(self) -> float:
         return self.frame_count / self.fps
 
+    @property
+    def has_steady_rate(self) -> bool:
+        """Whether each frame's time x `fps` rounds to its number."""
+        return bool((abs(self.times * self.fps - np.arange(self.frame_count)) < 0.5).all())
+
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
         np.savez_compressed(buffer, **{f.name: getattr(self, f.name) for f in fields(self)})

@@ -78,7 +78,7 @@ async function persist({ signal, onProgress }, attempt) {
  * @param {string} method @param {string} url @param {FormData | Blob} body
  * @param {AbortSignal} signal @param {(share: number) => void} onSent @returns {Promise<any>}
  */
-function request(method, url, body, signal, onSent) {
+export function request(method, url, body, signal, onSent) {
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
     const abort = () => call.abort();
