@@ -67,6 +67,37 @@ def open_file(name: str) -> IO[bytes]:
     return _store().open(name, "rb")
 
 
+class _RangedObject(io.RawIOBase):
+    """An S3 object that is fetched only where it is read."""
+
+    def __init__(self, name: str) -> None:
+        self._object, self._size, self._position = _object(name), size(name), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        last = min(self._position + len(buffer), self._size) - 1
+        if last < self._position:
+            return 0
+        data = self._object.get(Range=f"bytes={self._position}-{last}")["Body"].read()
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+def open_seekable(name: str, read_ahead: int = 2**20) -> IO[bytes]:
+    """For reading parts of a large file. Raises FileNotFoundError if there is no such file."""
+    return open_file(name) if is_local() else io.BufferedReader(_RangedObject(name), read_ahead)
+
+
 def read(name: str) -> bytes:
     with open_file(name) as file:
         return file.read()

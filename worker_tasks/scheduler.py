@@ -14,7 +14,8 @@ from worker_tasks.waking import wake
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
-RECURRING: dict[str, float] = {}  # Each kind of job, and the seconds between its runs.
+# Each kind of job that recurs, and the seconds between its runs.
+RECURRING = {"studies.tick": 10, "videos.sweep": 6 * 3_600}
 
 
 def schedule(stop: threading.Event) -> None:

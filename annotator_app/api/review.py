@@ -1,4 +1,4 @@
-"""Submitting, accepting, sending back, and comments."""
+"""Submitting, accepting, sending back, comments, agreement and consensus."""
 
 from typing import Any
 
@@ -10,10 +10,14 @@ from rest_framework.response import Response
 
 from annotator_app.api.annotations import AnnotationHeadSerializer, head, with_video
 from annotator_app.api.base import ApiView
+from annotator_app.api.jobs import JobSerializer
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Role
 from annotator_app.models.review import Comment
+from annotator_app.models.videos import Video
+from annotator_app.selectors.review import review_of
 from annotator_app.services import review
+from annotator_app.services.consensus import request_consensus
 
 
 class AcceptanceSerializer(serializers.Serializer[Any]):
@@ -35,6 +39,12 @@ class CommentSerializer(serializers.ModelSerializer[Comment]):
 
 class ResolutionSerializer(serializers.Serializer[Any]):
     resolved = serializers.BooleanField()
+
+
+class MergingSerializer(serializers.Serializer[Any]):
+    annotations = serializers.ListField(
+        child=serializers.IntegerField(), default=None, help_text="If not given: all finished ones."
+    )
 
 
 class Submit(ApiView):
@@ -89,7 +99,26 @@ class CommentDetail(ApiView):
         return Response(CommentSerializer(comment).data)
 
 
+class VideoReview(ApiView):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, video_id: int) -> Response:
+        """Each annotation's shapes on a few frames and its likely slips, and their agreement."""
+        return Response(review_of(self.find(Video.objects.select_related("project"), video_id)))
+
+
+class Consensus(ApiView):
+    @extend_schema(request=MergingSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, video_id: int) -> Response:
+        """Merge annotations by majority. The job's result names the new, submitted annotation."""
+        video = self.find(Video, video_id, Role.REVIEWER)
+        ids = self.parse(MergingSerializer)["annotations"]
+        job = request_consensus(video=video, user=self.user, annotation_ids=ids)
+        return Response(JobSerializer(job).data, status=202)
+
+
 urlpatterns = [
+    path("videos/<int:video_id>/review/", VideoReview.as_view(), name="review"),
+    path("videos/<int:video_id>/consensus/", Consensus.as_view(), name="consensus"),
     path("annotations/<int:annotation_id>/submit/", Submit.as_view(), name="submit"),
     path("annotations/<int:annotation_id>/accept/", Accept.as_view(), name="accept"),
     path("annotations/<int:annotation_id>/send-back/", SendBack.as_view(), name="send-back"),

@@ -13,7 +13,7 @@ class NotBinned(models.Manager[Row]):
 
 
 class Binnable(models.Model):
-    """Deleting sets `deleted_at`. `objects` and reverse relations then hide the row; joins don't."""
+    """With `deleted_at` set, `objects` and reverse relations hide the row. Joins do not."""
 
     deleted_at = models.DateTimeField(null=True, blank=True)
 

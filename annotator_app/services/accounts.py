@@ -25,8 +25,6 @@ def ensure_owner() -> User:
 
 def create_user(*, username: str, password: str) -> User:
     user = User(username=User.normalize_username(username.strip()))
-    if User.objects.filter(username__iexact=user.username).exists():
-        raise InputError("Somebody already has this user name.")
     set_password(user=user, password=password)
     return user
 
@@ -34,6 +32,8 @@ def create_user(*, username: str, password: str) -> User:
 def set_password(*, user: User, password: str) -> None:
     try:
         user.clean_fields(exclude=["password"])
+        if User.objects.filter(username__iexact=user.username).exclude(pk=user.pk).exists():
+            raise InputError("Somebody already has this user name.")
         validate_password(password, user)
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from error

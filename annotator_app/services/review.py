@@ -43,7 +43,8 @@ def accept_annotation(
 ) -> Annotation:
     """Make this the labelling that exports use; the one it replaces is kept.
 
-    With `version`, only the very version that the reviewer looked at is accepted.
+    Work that it was merged or corrected from leaves the queue. With `version`, only the very
+    version that the reviewer looked at is accepted.
     """
     require_role(reviewer, annotation.video.project, Role.REVIEWER)
     make_way(video_ids=[annotation.video_id])
@@ -57,6 +58,8 @@ def accept_annotation(
     require_valid_labels(labelling_of(annotation), annotation.video.project.taxonomy)
     annotation.status, annotation.reviewed_by = Status.ACCEPTED, reviewer
     annotation.save()
+    waiting = annotation.video.annotations.filter(status=Status.SUBMITTED)
+    waiting.filter(pk__in=annotation.origin_ids).update(status=Status.SUPERSEDED)
     refresh_video_labels(video_ids=[annotation.video_id])
     return annotation
 

@@ -6,14 +6,16 @@ from django.contrib import auth
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET
 
-from annotator_app.core.errors import ForbiddenError
+from annotator_app.core.errors import ForbiddenError, InputError
 from annotator_app.models.users import User
-from annotator_app.services.accounts import use_sign_in_link
+from annotator_app.services import teams
+from annotator_app.services.accounts import create_user, use_sign_in_link
 from annotator_app.services.limits import limit_rate
 from annotator_app.views.base import client_address, user_of
 
@@ -49,6 +51,24 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     return redirect("home")
 
 
+@login_not_required
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    limit_rate(f"sign-in from {client_address(request)}", most=200, seconds=300)
+    invitation = teams.open_invitation(secret=secret)
+    if request.method != "POST":
+        return render(request, "accounts/join.html", {"invitation": invitation})
+    typed = {field: request.POST.get(field, "") for field in ("username", "password")}
+    try:
+        with transaction.atomic():
+            user = user_of(request) if request.user.is_authenticated else create_user(**typed)
+            teams.join(invitation=invitation, user=user)
+    except InputError as error:
+        context = {"invitation": invitation, "problem": str(error)}
+        return render(request, "accounts/join.html", context, status=400)
+    auth.login(request, user)
+    return redirect("project", invitation.project_id)
+
+
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     context = {
@@ -61,6 +81,7 @@ def account(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("sign-in/", SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:secret>/", sign_in_by_link),
+    path("join/<str:secret>/", join),
     path("sign-out/", auth_views.LogoutView.as_view(next_page="sign-in"), name="sign-out"),
     path("account/", account, name="account"),
 ]

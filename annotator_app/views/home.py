@@ -5,18 +5,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import projects_of
+from annotator_app.selectors.bin import binned_projects
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    live = Q(videos__deleted_at=None)
-    context = {
-        "projects": projects_of(request.user).annotate(video_count=Count("videos", filter=live)),
-        "binned": Project.with_binned.exclude(deleted_at=None).filter(
-            memberships__user=request.user.pk, memberships__role=Role.OWNER
-        ),
-    }
+    count = Count("videos", filter=Q(videos__deleted_at=None))
+    projects = projects_of(request.user).annotate(video_count=count)
+    context = {"projects": projects, "binned": binned_projects(request.user)}
     return render(request, "home.html", context)
 
 

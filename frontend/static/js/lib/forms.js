@@ -5,12 +5,13 @@
  *
  * If the answer is a job, or has one as `job`, `data-wait` shows its progress first. `data-then` is
  * an address, filled from the answer, or "stay"; without it the page reloads. The form gets an
- * `answered` event with the answer as its detail.
+ * `answered` event with the answer as its detail. `data-say` is a message for success, and
+ * `data-reveal` names a field of the answer that is a secret, to be shown once.
  */
 import { api } from "./api.js";
 import { h } from "./dom.js";
 import { showJob } from "./jobs.js";
-import { messageOf, toastError } from "./toast.js";
+import { messageOf, toast, toastError } from "./toast.js";
 
 /**
  * A form's fields as JSON. `a.b` nests, `a[]` collects, and an empty number is left out.
@@ -36,6 +37,18 @@ export function formValues(form, submitter) {
   return values;
 }
 
+/** @param {string} secret */
+function reveal(secret) {
+  const buttons = [
+    h("button", { class: "primary", "data-copy": "#secret" }, "Copy"),
+    h("button", { "data-close": true }, "Done"),
+  ];
+  const content = [h("h2", {}, "Copy this now"), h("p", {}, "It is not shown again."), h("pre", { id: "secret" }, secret)];
+  const dialog = h("dialog", {}, h("div", { class: "stack" }, content, h("div", { class: "row" }, buttons)));
+  document.body.appendChild(dialog).showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", resolve));
+}
+
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} submitter A button's own data attributes go before the form's.
@@ -51,6 +64,8 @@ export async function send(form, submitter) {
     const answer = await api(method, url, method === "DELETE" ? undefined : body);
     if ("wait" in options) await showJob(answer.job?.id ?? answer.job ?? answer.id, form);
     form.dispatchEvent(new CustomEvent("answered", { detail: answer, bubbles: true }));
+    if (options.say) toast(options.say, "good");
+    if (options.reveal) await reveal(answer[options.reveal]);
     if (!options.then) location.reload();
     else if (options.then !== "stay") location.assign(options.then.replace(/{(\w+)}/g, (_, key) => answer[key]));
   } catch (error) {

@@ -1,0 +1,156 @@
+"""Merge several labellings of one video into what most of them say.
+
+Ties keep things: an actor that half of the labellings have stays, for a reviewer to judge. A tie
+between labels goes to the earliest labelling.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator_app.core import geometry
+from annotator_app.core.agreement import best_pairs, spread
+from annotator_app.core.labels import ActionSpan, Boxes, Labelling, Outline, Track
+from annotator_app.core.labels.checks import Extent
+from annotator_app.core.labels.track import joined
+
+SAME_TRACK_IOU = 0.3  # Mean box overlap, over the frames on which both tracks are seen.
+MATCH_FRAMES = 40
+TOLERANCE = 0.7  # Pixels by which a merged polygon may leave the merged mask.
+
+Group = dict[int, Track]  # One actor's tracks, by the position of their labelling.
+
+
+def consensus(
+    labellings: Sequence[Labelling],
+    video: Extent,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Labelling:
+    groups = [g for g in _group_tracks(labellings, video) if 2 * len(g) >= len(labellings)]
+    tracks: list[Track] = []
+    for done, group in enumerate(groups):
+        progress(done / len(groups))
+        members = list(group.values())
+        actor = Counter(track.actor for track in members).most_common(1)[0][0]
+        # An action that suits the losing class might not make a valid pair with the winner.
+        actions = _vote_actions([track for track in members if track.actor == actor])
+        outlines = _merge_outlines(group, labellings, video)
+        track = Track(len(tracks) + 1, actor, actions, outlines, _merge_boxes(members))
+        if track.visible_ranges(video.frame_count):
+            tracks.append(track)
+    votes = Counter(frame for labelling in labellings for frame in labelling.labelled_frames)
+    return Labelling(
+        tracks, sorted(f for f, count in votes.items() if 2 * count >= len(labellings))
+    )
+
+
+def _group_tracks(labellings: Sequence[Labelling], video: Extent) -> list[Group]:
+    groups: list[Group] = []
+    for position, labelling in enumerate(labellings):
+        ranges = [track.visible_ranges(video.frame_count) for track in labelling.tracks]
+        overlaps = np.zeros((len(groups), len(labelling.tracks)))
+        for row, group in enumerate(groups):
+            for member in group.values():
+                seen = member.visible_ranges(video.frame_count)
+                for column, track in enumerate(labelling.tracks):
+                    overlap = _mean_overlap(member, track, _shared_frames(seen, ranges[column]))
+                    overlaps[row, column] = max(overlaps[row, column], overlap)
+        homes = {column: row for row, column in best_pairs(overlaps, SAME_TRACK_IOU)}
+        for column, track in enumerate(labelling.tracks):
+            if column in homes:
+                groups[homes[column]][position] = track
+            else:
+                groups.append({position: track})
+    return groups
+
+
+def _shared_frames(first: list[tuple[int, int]], second: list[tuple[int, int]]) -> list[int]:
+    both = (
+        range(max(a, c), min(b, d) + 1) for a, b in first for c, d in second if a <= d and c <= b
+    )
+    frames = [frame for stretch in both for frame in spread(stretch, MATCH_FRAMES)]
+    return spread(frames, MATCH_FRAMES) if frames else []
+
+
+def _mean_overlap(first: Track, second: Track, frames: list[int]) -> float:
+    if not frames:
+        return 0
+    a, b = first.boxes_at(frames), second.boxes_at(frames)
+    _, i, j = np.intersect1d(a.frames, b.frames, return_indices=True)
+    return float(geometry.box_iou(a.xyxy[i], b.xyxy[j]).mean()) if len(i) else 0
+
+
+def _vote_actions(tracks: list[Track]) -> list[ActionSpan]:
+    edges = {edge for track in tracks for s in track.actions for edge in (s.start, s.end + 1)}
+    spans = []
+    for start, stop in pairwise(sorted(edges)):
+        votes = Counter(filter(None, (track.action_at(start) for track in tracks)))
+        spans += [ActionSpan(start, stop - 1, action) for action, _ in votes.most_common(1)]
+    return joined(spans)
+
+
+def _merge_boxes(tracks: list[Track]) -> Boxes:
+    """The median box, on every key frame, and on each frame before someone comes or goes."""
+    keys = [track.boxes for track in tracks if len(track.boxes)]
+    if not keys:
+        return Boxes()
+    turns = [boxes.frames[np.diff(boxes.outside, prepend=True)] - 1 for boxes in keys]
+    frames = np.unique(np.concatenate([*(boxes.frames for boxes in keys), *turns]).clip(0))
+    xyxy = np.full((len(keys), len(frames), 4), np.nan)
+    occluded = np.zeros(len(frames))
+    for row, boxes in zip(xyxy, keys, strict=True):
+        seen = boxes.at(frames)
+        places = np.searchsorted(frames, seen.frames)
+        row[places] = seen.xyxy
+        occluded[places] += seen.occluded
+    votes = np.isfinite(xyxy[..., 0]).sum(axis=0)
+    inside = 2 * votes >= len(keys)
+    kept = inside | np.diff(inside, prepend=False)
+    medians = np.nanmedian(xyxy[:, inside], axis=0)
+    last_inside = (np.cumsum(inside) - 1)[kept]
+    return Boxes.of(frames[kept], medians[last_inside], (2 * occluded > votes)[kept], ~inside[kept])
+
+
+def _merge_outlines(group: Group, labellings: Sequence[Labelling], video: Extent) -> list[Outline]:
+    frames = sorted({key.frame for track in group.values() for key in track.outlines})
+    seen = {n: {o.frame: o for o in track.outlines_at(frames)} for n, track in group.items()}
+    merged: list[Outline] = []
+    for frame in frames:
+        outlines = [by_frame[frame] for by_frame in seen.values() if frame in by_frame]
+        # Someone who never looked at this frame has no vote on it.
+        against = sum(
+            frame not in seen[n] and frame in labellings[n].labelled_frames for n in group
+        )
+        outline = _median_outline(outlines, video) if len(outlines) >= max(against, 1) else None
+        if outline:
+            merged.append(outline)
+        elif merged and not merged[-1].outside:
+            merged.append(Outline(frame, outside=True))
+    return merged
+
+
+def _median_outline(outlines: list[Outline], video: Extent) -> Outline | None:
+    """The pixels that most outlines cover. Where the vote is tied, the edge runs halfway."""
+    if len(outlines) == 1:
+        return outlines[0]
+    depths = [_depth(outline.to_mask(video.width, video.height)) for outline in outlines]
+    mask = np.median(depths, axis=0) > 0
+    frame, occluded = outlines[0].frame, 2 * sum(o.occluded for o in outlines) > len(outlines)
+    if not mask.any():
+        return None
+    if all(o.parts for o in outlines) and (parts := geometry.trace(mask, TOLERANCE)):
+        return Outline(frame, parts, occluded=occluded)
+    return Outline(frame, mask=geometry.RunLengths.encode(mask), occluded=occluded)
+
+
+def _depth(mask: geometry.Mask) -> NDArray[np.float32]:
+    """Each pixel's distance from the mask's edge, negative outside."""
+    import cv2
+
+    inside, outside = (
+        cv2.distanceTransform(m.astype(np.uint8), cv2.DIST_L2, 3) for m in (mask, ~mask)
+    )
+    return np.clip(inside - outside, -1e4, 1e4)

@@ -1,0 +1,66 @@
+"""Which videos are for training and which for testing. Relatives always share a side."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotator_app.core import split as rule
+from annotator_app.core.split import Item
+from annotator_app.models.projects import Project
+from annotator_app.models.videos import Video, VideoStatus
+
+
+def _videos(project: Project) -> QuerySet[Video]:
+    """Binned videos too: they may come back."""
+    return Video.with_binned.filter(project=project).exclude(status=VideoStatus.FAILED)
+
+
+def _items(project: Project) -> list[Item]:
+    columns = ("pk", "sha256", "source_sha256", "primary_actor", "primary_action", "split")
+    return [
+        Item(pk, content, source, f"{actor}-{action}", side)
+        for pk, content, source, actor, action, side in _videos(project).values_list(*columns)
+    ]
+
+
+def _store(items: list[Item], sides: dict[int, str]) -> int:
+    changed = defaultdict(list)
+    for item in items:
+        if (side := sides.get(item.id, item.side)) != item.side:
+            changed[side].append(item.id)
+    for side, ids in changed.items():
+        for start in range(0, len(ids), 5_000):
+            Video.with_binned.filter(pk__in=ids[start : start + 5_000]).update(split=side)
+    return sum(map(len, changed.values()))
+
+
+@transaction.atomic
+def split_project(*, project: Project, test_share: float, seed: int, afresh: bool = False) -> int:
+    """Give a side to the videos that have none or, `afresh`, to all. Gives how many changed."""
+    items = _items(project)
+    given = [item._replace(side="") for item in items] if afresh else items
+    return _store(items, rule.split(given, test_share, seed))
+
+
+@transaction.atomic
+def set_split(*, video: Video, side: str) -> None:
+    """Move a video, and with it its copies, its source and its fellow clips."""
+    relatives = Q(pk=video.pk)
+    hashes: set[str] = set()
+    while True:
+        family = _videos(video.project).filter(relatives)
+        found = {h for pair in family.values_list("sha256", "source_sha256") for h in pair if h}
+        if found == hashes:
+            break
+        hashes, relatives = found, Q(sha256__in=found) | Q(source_sha256__in=found)
+    family.update(split=side)
+    video.refresh_from_db(fields=["split"])
+
+
+@transaction.atomic
+def align_splits(*, project: Project) -> int:
+    """After sides were set in bulk: each family takes its oldest side. Gives how many changed."""
+    items = _items(project)
+    sides = {item.id: rule.settled_side(f) for f in rule.families(items) for item in f}
+    return _store(items, sides)

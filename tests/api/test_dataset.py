@@ -1,0 +1,98 @@
+import pytest
+
+from annotator_app import storage
+from annotator_app.models.videos import Video
+from tests.support.factories import annotate, track, video_row
+from tests.support.videos import ready_video
+
+
+@pytest.fixture
+def base(project):
+    return f"/api/v1/projects/{project.pk}"
+
+
+def without(taxonomy, actor):
+    return taxonomy | {
+        "actors": [name for name in taxonomy["actors"] if name != actor],
+        "pairs": [pair for pair in taxonomy["pairs"] if pair["actor"] != actor],
+    }
+
+
+def test_labels_follow_a_renaming(api, project, base):
+    video = video_row(project)
+    annotation = annotate(video, [track("dog", "running")])
+    text = api.get(f"{base}/taxonomy/").content.decode()
+    renamed = text.replace('"dog"', '"hound"').replace('"running"', '"racing"')
+    body = (
+        renamed[:-1] + ',"renamed_actors":{"dog":"hound"},"renamed_actions":{"running":"racing"}}'
+    )
+    assert api.put(f"{base}/taxonomy/", body, content_type="application/json").status_code == 200
+    [found] = api.get(f"/api/v1/annotations/{annotation.pk}/").json()["tracks"]
+    assert (found["actor"], found["actions"][0]["action"]) == ("hound", "racing")
+    video.refresh_from_db()
+    assert (video.primary_actor, video.primary_action) == ("hound", "racing")
+
+
+def test_a_label_in_finished_work_cannot_be_removed_and_a_draft_keeps_one(
+    api, owner, project, base
+):
+    annotate(video_row(project), [track("dog")])
+    draft = annotate(video_row(project), [track("cat")], status="draft", user=owner)
+    taxonomy = api.get(f"{base}/taxonomy/").json()
+    refused = api.put(f"{base}/taxonomy/", without(taxonomy, "dog"))
+    assert (refused.status_code, refused.json()["error"]["details"]) == (
+        409,
+        {"in_use": {"dog": 1}},
+    )
+    assert api.put(f"{base}/taxonomy/", without(taxonomy, "cat")).status_code == 200
+    assert draft.tracks.get().actor == "cat"
+    assert api.post(f"/api/v1/annotations/{draft.pk}/submit/").status_code == 400
+
+
+def test_statistics_count_accepted_labels(api, project, base):
+    annotate(video_row(project), [track("dog"), track("dog"), track("cat")])
+    annotate(video_row(project), [track("dog")])
+    annotate(video_row(project), [track("ball", "rolling")], status="submitted")
+    two = [
+        {"start": 0, "end": 10, "action": "walking"},
+        {"start": 11, "end": 20, "action": "eating"},
+    ]
+    annotate(video_row(project, frame_count=900), [track(frames=[5, 15], actions=two), track()])
+    found = api.get(f"{base}/statistics/").json()
+    assert (found["videos"], found["labelled"], found["unassigned"]) == (4, 3, 4)
+    counts = {(p["actor"], p["action"]): (p["short"], p["long"]) for p in found["pairs"]}
+    assert (counts["dog", "running"], counts["cat", "running"]) == ((2, 1), (1, 0))
+    assert found["pairs_per_short_video"] == [{"value": 1, "count": 1}, {"value": 2, "count": 1}]
+    assert found["actions_per_short_video"] == [{"value": 1, "count": 2}]
+    assert found["actors_per_long_video"] == [{"value": 2, "count": 1}]
+    assert found["actions_per_actor"] == [{"value": 1, "count": 1}, {"value": 2, "count": 1}]
+
+    assert api.post(f"{base}/split/", {"test_percent": 50}).json() == {"changed": 4}
+    after = api.get(f"{base}/statistics/").json()
+    assert all(p["train"] + p["test"] == p["short"] + p["long"] for p in after["pairs"])
+    assert b"cat,running,1,0" in api.get(f"{base}/statistics/pairs.csv").getvalue()
+    assert b"<svg" in api.get(f"{base}/statistics/pairs.svg").content
+    assert api.get(f"{base}/statistics/long-videos.pdf").content.startswith(b"%PDF")
+
+
+def test_what_is_deleted_comes_back_whole(api, project, base):
+    video = video_row(project)
+    annotation = annotate(video, [track()])
+    for kind, row in [("annotations", annotation), ("videos", video), ("projects", project)]:
+        assert api.delete(f"/api/v1/bin/{kind}/{row.pk}/").status_code == 404  # Not in the bin.
+        assert api.delete(f"/api/v1/{kind}/{row.pk}/").status_code == 204
+        assert api.get(f"/api/v1/annotations/{annotation.pk}/").status_code == 404
+        assert api.post(f"/api/v1/bin/{kind}/{row.pk}/").status_code == 204
+        assert api.get(f"{base}/statistics/").json()["labelled"] == 1
+
+
+def test_a_file_goes_with_the_last_video_that_has_it(api, project, run_jobs):
+    first, second = ready_video(project, "first"), ready_video(project, "second")
+    api.delete(f"/api/v1/videos/{first.pk}/")
+    api.delete(f"/api/v1/bin/videos/{first.pk}/")
+    run_jobs()
+    assert api.get(f"/api/v1/videos/{second.pk}/frames/0/").status_code == 200
+    api.delete(f"/api/v1/projects/{project.pk}/")
+    assert api.delete(f"/api/v1/bin/projects/{project.pk}/").status_code == 204
+    run_jobs()
+    assert (Video.with_binned.count(), list(storage.names())) == (0, [])
