@@ -124,7 +124,7 @@ class Original(ApiView):
         video = self.find(Video, video_id)
         named = download(b"", video.name + PurePosixPath(video.filename).suffix, BYTES)
         response = FileResponse(
-            storage.local_path(original_name(video.sha256)).open("rb"), content_type=BYTES
+            storage.open_seekable(original_name(video.sha256)), content_type=BYTES
         )
         response["Content-Disposition"] = named["Content-Disposition"]
         return response

@@ -182,7 +182,7 @@ class Demo(ApiView):
 
     @extend_schema(request=None, responses={201: inline_serializer("Demo", dict(fields))})
     def post(self, request: Request) -> Response:
-        """Make a project of generated clips. They appear one by one as the job draws them."""
+        """Your project of generated clips. The job draws those that it does not have yet."""
         project, job = create_demo(user=self.user)
         address = reverse("project", args=[project.pk])
         return Response({"id": project.pk, "job": job.pk, "url": address}, status=201)

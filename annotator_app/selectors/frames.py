@@ -44,7 +44,7 @@ def _stored_index(sha256: str) -> FrameIndex:
 def open_video_reader(video: Video) -> Reader:
     """A reader of the original file. Close it, or use it in a `with`."""
     index = frame_index(video)
-    return open_reader(storage.local_path(original_name(video.sha256)).open("rb"), index)
+    return open_reader(storage.open_seekable(original_name(video.sha256)), index)
 
 
 class ReaderPool:

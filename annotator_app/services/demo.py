@@ -9,9 +9,10 @@ from django.db import transaction
 from annotator_app.core.video import write_clip
 from annotator_app.models.annotations import AuthorKind, Status
 from annotator_app.models.jobs import Job, Lane
-from annotator_app.models.projects import Project
+from annotator_app.models.projects import Project, Role
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
+from annotator_app.selectors.access import projects_of
 from annotator_app.services.annotations import create_annotation
 from annotator_app.services.jobs import Progress, enqueue, no_progress
 from annotator_app.services.projects import create_project
@@ -21,12 +22,14 @@ from annotator_app.services.videos import register_video
 if TYPE_CHECKING:
     from annotator_app.core.demo.clips import DemoClip
 
-NAME = "Demo (generated clips)"
+NAME = "Demo"
 
 
 @transaction.atomic
 def create_demo(*, user: User) -> tuple[Project, Job]:
-    project = create_project(name=NAME, user=user, generated=True)
+    """A user has one demo: asking again finishes it, if it was cancelled, and adds no other."""
+    project = projects_of(user).filter(generated=True, my_role=Role.OWNER).first()
+    project = project or create_project(name=NAME, user=user, generated=True)
     job = enqueue(
         kind="videos.demo",
         args={"project_id": project.pk},
@@ -34,6 +37,7 @@ def create_demo(*, user: User) -> tuple[Project, Job]:
         title="Draw the demo's clips",
         project=project,
         user=user,
+        key=f"videos.demo:{project.pk}",
         priority=1,
     )
     return project, job
@@ -44,7 +48,7 @@ def fill_demo(
 ) -> None:
     for number, clip in enumerate(clips):
         progress(number / len(clips), f"Drawing clip {number + 1} of {len(clips)}")
-        if not Video.with_binned.filter(project=project, name=clip.name).exists():
+        if not Video.with_binned.filter(project=project, filename=f"{clip.name}.mp4").exists():
             _add_clip(project, clip)
 
 

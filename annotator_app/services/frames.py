@@ -22,7 +22,7 @@ def frame_jpegs(*, video: Video, numbers: Iterable[int]) -> list[bytes]:
         wanted = list(group)
         name = seek_copies.segment_name(video.sha256, segment)
         try:
-            with storage.local_path(name).open("rb") as file:
+            with storage.open_seekable(name, SEGMENT_READ_AHEAD) as file:
                 images += read_images(file, [number % length for number in wanted])
         except FileNotFoundError:
             seek_copies.note_missing(video=video, segment=segment)

@@ -107,7 +107,7 @@ def _enqueue_index(video: Video, user: User | None) -> None:
 
 
 def index_video(*, video: Video, progress: Progress = no_progress) -> None:
-    with storage.local_path(original_name(video.sha256)).open("rb") as file:
+    with storage.open_seekable(original_name(video.sha256)) as file:
         index = video_files.index_file(
             file=file, filename=video.filename, sha256=video.sha256, progress=progress
         )
@@ -142,8 +142,9 @@ def rename_video(*, video: Video, name: str) -> None:
 def relatives(video: Video) -> QuerySet[Video]:
     """The project's videos with the same footage: equal files, their sources and their trims."""
     footage = {video.sha256, video.source_sha256} - {""}
-    shared = Q(sha256__in=footage) | Q(source_sha256__in=footage)
-    return Video.with_binned.filter(shared, project=video.project_id)
+    shared = Video.with_binned.filter(Q(sha256__in=footage) | Q(source_sha256__in=footage))
+    # As a subquery, or SQLite prefers the project's index and reads all of its videos.
+    return Video.with_binned.filter(pk__in=shared.values("pk"), project=video.project_id)
 
 
 def set_split(*, video: Video, split: str) -> None:

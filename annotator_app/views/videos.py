@@ -16,6 +16,7 @@ def videos(request: HttpRequest, project_id: int) -> HttpResponse:
     data = {
         "project": project.pk,
         "editor": reverse("editor", args=[0]),
+        "review": reverse("review", args=[0]),
         "jobs": list(making.values_list("pk", flat=True)),
     }
     return project_page(request, project, "project", "videos/list.html", data=data)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from annotator_app.core.demo import clips
 from annotator_app.core.taxonomy import A2D
 from annotator_app.models.projects import Project
-from annotator_app.services.demo import fill_demo
 
 
 def test_the_demo_is_marked_as_generated_and_partly_labelled(api, run_jobs, monkeypatch):
@@ -14,7 +13,8 @@ def test_the_demo_is_marked_as_generated_and_partly_labelled(api, run_jobs, monk
     answer = api.post("/api/v1/demo/").json()
     run_jobs()
     project = Project.objects.get(pk=answer["id"])
-    fill_demo(project=project, clips=few)
+    assert api.post("/api/v1/demo/").json()["id"] == project.pk
+    run_jobs()
 
     assert project.generated and answer["url"] == f"/projects/{project.pk}/"
     videos = api.get(f"/api/v1/projects/{project.pk}/videos/?ordering=id").json()["results"]

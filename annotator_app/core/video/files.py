@@ -43,8 +43,8 @@ def open_video(path: Path) -> Reader:
     """Probe and open a movie, a zip of images or a folder of images."""
     if not path.is_dir():
         return open_reader(path, probe(path))
-    from annotator_app.core.video.stills import is_image, pack_stills
+    from annotator_app.core.video.stills import images_in, pack_stills
 
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the reader closes it.
-    pack_stills((image for image in path.iterdir() if is_image(image.name)), file)
+    pack_stills(images_in(path), file)
     return open_reader(file, probe(file, path.name))

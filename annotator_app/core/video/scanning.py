@@ -87,6 +87,6 @@ def _why_no_picture(file: IO[bytes], name: str, size: int) -> InputError:
     """A QuickTime reference movie is a small index whose `dref` box names another file."""
     head = screening.read_at(file, 0, min(size, 1 << 20))
     _, _, references = head.partition(b"dref")
-    if references[12:16] in (b"alis", b"url ") and not references[19] & 1:
+    if references[12:16] in (b"alis", b"url ") and references[16:20] == bytes(4):
         return screening.points_elsewhere(name)
     return InputError(f"{name} has no picture that can be decoded: it is damaged or encrypted.")

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from annotator_app.core.video.stills import is_hidden, is_image, natural_order, pack_stills
+from annotator_app.core.video.stills import (
+    images_in,
+    is_hidden,
+    is_image,
+    natural_order,
+    pack_stills,
+)
 
 # Inside a folder only these are taken, so that notes and labels beside the videos are no errors.
 # Playlists are among them in order to be refused with a reason.
@@ -30,7 +36,7 @@ class Source:
     def at(cls, path: Path) -> "Source":
         if not path.is_dir():
             return cls(path)
-        return cls(path.resolve(), tuple(p for p in path.iterdir() if is_image(p.name)))
+        return cls(path.resolve(), tuple(images_in(path)))
 
     @property
     def filename(self) -> str:
@@ -63,12 +69,13 @@ def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
 
 
 def _walk(folder: Path) -> Iterator[Source]:
-    """Images beside a movie are taken for its posters, and links to folders are not followed."""
+    """Up to two images a movie are taken for posters. Links to folders are not followed."""
     children = [child for child in folder.iterdir() if not is_hidden(child.name)]
     children.sort(key=lambda child: natural_order(child.name))
     movies = [c for c in children if c.suffix.lower() in MOVIE_SUFFIXES and c.is_file()]
     yield from map(Source, movies)
-    if not movies and (stills := Source.at(folder)).images:
+    stills = Source.at(folder)
+    if len(stills.images) > 2 * len(movies):
         yield stills
     for child in children:
         if child.is_dir() and not child.is_symlink():

@@ -1,6 +1,7 @@
 """A zip of images as one video, in the order in which a person would sort their names."""
 
 import io
+import os
 import re
 import shutil
 import zipfile
@@ -31,6 +32,10 @@ def is_image(path: str) -> bool:
     return PurePosixPath(path).suffix.lower() in IMAGE_SUFFIXES and not is_hidden(path)
 
 
+def images_in(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if is_image(path.name) and path.is_file()]
+
+
 def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
     """A sort key under which 2.jpg comes before 10.jpg, in any letter case."""
     parts = re.split(r"([0-9]+)", str(PurePosixPath(name).with_suffix("")).casefold())
@@ -44,8 +49,9 @@ def pack_stills(images: Iterable[Path], target: Path | IO[bytes]) -> None:
     """Zip images, so that the same images always give the same bytes."""
     with zipfile.ZipFile(target, "w") as archive:
         for path in sorted(images, key=lambda path: natural_order(path.name)):
-            with path.open("rb") as image, archive.open(zipfile.ZipInfo(path.name), "w") as entry:
-                shutil.copyfileobj(image, entry)
+            entry = zipfile.ZipInfo(os.fsencode(path.name).decode(errors="replace"))
+            with path.open("rb") as image, archive.open(entry, "w") as member:
+                shutil.copyfileobj(image, member)
 
 
 def scan_stills(file: IO[bytes], name: str, progress: Progress) -> FrameIndex:
@@ -53,7 +59,7 @@ def scan_stills(file: IO[bytes], name: str, progress: Progress) -> FrameIndex:
         archive = zipfile.ZipFile(file)
     except BAD_ZIP:
         raise screening.incomplete(name) from None
-    entries = _images_in(archive)
+    entries = _entries_of(archive)
     _check_entries(entries, name, screening.size_of(file))
     size = _checked_size(archive, entries[0], name)
     for number, entry in enumerate(entries[1:], 1):
@@ -72,7 +78,7 @@ class StillsReader(Reader):
         self.index = index
         self._file = file
         self._archive = zipfile.ZipFile(file)
-        self._entries = _images_in(self._archive)
+        self._entries = _entries_of(self._archive)
 
     def close(self) -> None:
         self._file.close()
@@ -86,7 +92,7 @@ class StillsReader(Reader):
         return np.array(image if image.size == size else image.resize(size))
 
 
-def _images_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+def _entries_of(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     entries = (e for e in archive.infolist() if is_image(e.filename) and not e.is_dir())
     return sorted(entries, key=lambda entry: natural_order(entry.filename))
 

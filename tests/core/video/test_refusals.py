@@ -57,6 +57,12 @@ def test_a_file_that_points_at_a_good_video_is_refused(filename, text, tmp_path,
         probe(tmp_path / filename)
 
 
+def test_a_reference_movie_is_refused():
+    data = clip_bytes()
+    index_alone = data[: data.index(b"mdat") - 4] + data[data.rindex(b"moov") - 4 :]
+    assert "points at other files" in refusal(index_alone.replace(b"url \0\0\0\1", b"url \0\0\0\0"))
+
+
 def test_other_files_are_called_what_they_are():
     sound = io.BytesIO()
     with wave.open(sound, "wb") as out:

@@ -3,7 +3,7 @@
 import { api, ApiError } from "../lib/api.js";
 import { find, pageData } from "../lib/dom.js";
 import { showJob } from "../lib/jobs.js";
-import { toast, toastError } from "../lib/toast.js";
+import { toastError } from "../lib/toast.js";
 import { mountDropZone } from "../upload/dropzone.js";
 import { videoCard } from "../videos/card.js";
 import { videoActions } from "../videos/edit.js";
@@ -11,11 +11,13 @@ import { videoActions } from "../videos/edit.js";
 const PAGE_SIZE = 48;
 const POLL_MS = 400;
 
-const { project, editor, jobs } = pageData("page-data");
+const { project, editor, review, jobs } = pageData("page-data");
 const filters = find("#filters", HTMLFormElement);
 const list = find("#videos");
 const actions = "editable" in list.dataset ? videoActions(refresh) : null;
-const editorUrl = (/** @type {number} */ id) => editor.replace("/0/", `/${id}/`);
+const videosUrl = `/api/v1/projects/${project}/videos/`;
+/** @param {number} id */
+const linksOf = (id) => ({ editor: editor.replace("/0/", `/${id}/`), review: review.replace("/0/", `/${id}/`) });
 
 let query = new URLSearchParams(location.search);
 let [latest, timer, busyJobs] = [0, 0, jobs.length];
@@ -28,9 +30,13 @@ async function refresh() {
   timer = 0;
   const mine = ++latest;
   try {
-    const page = await api("GET", `/api/v1/projects/${project}/videos/?${query}&page_size=${PAGE_SIZE}`);
+    const [page, failed] = await Promise.all([
+      api("GET", `${videosUrl}?${query}&page_size=${PAGE_SIZE}`),
+      api("GET", `${videosUrl}?status=failed&page_size=1`),
+    ]);
     if (mine !== latest) return;
     show(page);
+    showFailures(failed.count);
     if (busyJobs || page.results.some((/** @type {any} */ video) => video.status === "processing")) refreshSoon();
   } catch (error) {
     const status = error instanceof ApiError ? error.status : 400;
@@ -49,7 +55,7 @@ function show({ count, results }) {
   cards = new Map(
     results.map((video) => {
       const key = JSON.stringify(video);
-      return [key, cards.get(key) ?? videoCard(video, editorUrl(video.id), actions)];
+      return [key, cards.get(key) ?? videoCard(video, linksOf(video.id), actions)];
     }),
   );
   const wanted = [...cards.values()];
@@ -63,6 +69,12 @@ function show({ count, results }) {
   filters.hidden = !count && !filtered;
   document.querySelector("#next-task")?.toggleAttribute("hidden", filters.hidden);
   showPager(Math.ceil(count / PAGE_SIZE));
+}
+
+/** In a large batch, a failed file may be pages away. @param {number} count */
+function showFailures(count) {
+  find("#failures").hidden = count <= list.querySelectorAll(".cause").length || query.has("status");
+  find("#failures span").textContent = `${count.toLocaleString()} ${count > 1 ? "files" : "file"} could not be used.`;
 }
 
 /** @param {number} last */
@@ -89,12 +101,6 @@ function turnTo(page) {
   refresh();
 }
 
-async function openNextTask() {
-  const { video } = await api("GET", `/api/v1/projects/${project}/next-task/`);
-  if (video) location.assign(editorUrl(video));
-  else toast("No video is waiting for you.", "good");
-}
-
 /** @param {number} id  A job that makes videos. */
 async function follow(id) {
   const place = find("#jobs");
@@ -110,7 +116,6 @@ for (const field of /** @type {HTMLInputElement[]} */ ([...filters.elements])) {
 filters.addEventListener("input", () => turnTo(1));
 filters.addEventListener("reset", () => setTimeout(turnTo, 0, 1));
 filters.addEventListener("submit", (event) => event.preventDefault());
-document.querySelector("#next-task")?.addEventListener("click", () => openNextTask().catch(toastError));
 if (actions) mountDropZone(find("#dropzone"), { project: () => project, onVideo: () => refreshSoon(100) });
 jobs.forEach(follow);
 addEventListener("pageshow", (event) => event.persisted && refresh());

@@ -41,7 +41,7 @@ async function walk(entry, folder) {
 
 /**
  * Every file that was given by itself, every movie in a folder, and each folder of images as one
- * video. Images beside a movie are taken for its posters.
+ * video. Up to two images a movie are taken for posters.
  * @param {Found[]} found @param {Suffixes} suffixes @returns {Source[]}
  */
 export function findSources(found, suffixes) {
@@ -65,7 +65,7 @@ function sourcesIn(folder, files, suffixes) {
   const images = files.filter(isImage);
   const movies = files.filter(folder ? among(suffixes.movies) : (file) => images.length === 1 || !isImage(file));
   const sources = movies.map((file) => ({ label: file.name, file: async () => file }));
-  if (folder ? images.length && !movies.length : images.length > 1) {
+  if (folder ? images.length > 2 * movies.length : images.length > 1) {
     const name = folder.split("/").at(-1) || images[0].name.replace(/\.\w+$/, "");
     sources.push({ label: `${name} (${images.length} images)`, file: () => zip(images, `${name}.zip`) });
   }

@@ -6,14 +6,15 @@ import { h } from "../lib/dom.js";
 
 /**
  * @param {Video} video
- * @param {string} editorUrl
+ * @param {{editor: string, review: string}} links
  * @param {{edit: (video: Video) => void, remove: (video: Video) => void} | null} actions
  */
-export function videoCard(video, editorUrl, actions) {
+export function videoCard(video, links, actions) {
   const ready = video.status === "ready";
-  const name = ready ? h("a", { class: "open", href: editorUrl }, video.name) : video.name;
+  const name = ready ? h("a", { class: "open", href: links.editor }, video.name) : video.name;
   const [verb, act] = ready ? ["Edit", actions?.edit] : ["Remove", actions?.remove];
   const button = { type: "button", class: "quiet small", "aria-label": `${verb} ${video.name}` };
+  const review = { class: "review push small", href: links.review, "aria-label": `Review ${video.name}` };
   return h(
     "li",
     { class: "video" },
@@ -24,7 +25,7 @@ export function videoCard(video, editorUrl, actions) {
       h("h2", { title: video.name }, name),
       act && h("button", { ...button, onclick: () => act(video) }, verb),
       h("p", { class: "muted small" }, ready ? caption(video) : fileSize(video.size)),
-      h("div", { class: "row" }, badges(video)),
+      h("div", { class: "row" }, badges(video), video.state !== "unlabelled" && h("a", review, "Review")),
     ),
   );
 }
