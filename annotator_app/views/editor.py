@@ -104,7 +104,9 @@ def editor(request: HttpRequest, video_id: int) -> HttpResponse:
     if annotation:
         urls |= _annotation_urls(annotation, role, editable)
     if not at_least(role, Role.ANNOTATOR):
-        del urls["trim"], urls["next"]
+        del urls["next"]
+    if not at_least(role, Role.REVIEWER):
+        del urls["trim"]
     overlay = request.GET.get("overlay", "")
     if overlay.startswith("/") and url_has_allowed_host_and_scheme(overlay, None):
         urls["overlay"] = overlay

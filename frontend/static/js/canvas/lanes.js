@@ -1,6 +1,6 @@
 /** Drawing the timeline: a ruler, and for each actor its actions above its key frames. */
 import { KINDS, presence } from "../model/keys.js";
-import { INK, actionColour, trackColour } from "./surface.js";
+import { INK, TYPEFACE, actionColour, trackColour } from "./surface.js";
 /** @import {Axis} from "../editor/timeline/axis.js" */
 /** @import {Track} from "../model/types.js" */
 /** @typedef {Record<"surface" | "text" | "line" | "accent" | "done" | "warn", string>} Theme */
@@ -11,7 +11,7 @@ export const LANE = 34;
 export const SPAN_TOP = 4;
 export const SPAN_HEIGHT = 17;
 const KEYS_MIDDLE = 27;
-const FONT = "11px system-ui, sans-serif";
+const FONT = `11px ${TYPEFACE}`;
 
 /** @param {CanvasRenderingContext2D} ctx @param {Axis} axis @param {Theme} theme
  * @param {{frame: number, colour: string, filled: boolean}[]} marks */
@@ -62,7 +62,7 @@ export function drawLane(ctx, axis, theme, track, indexOf) {
     ctx.beginPath();
     ctx.roundRect(left, SPAN_TOP, Math.max(1, width - 1), SPAN_HEIGHT, 4);
     ctx.clip();
-    ctx.fillStyle = actionColour(indexOf(action)) + "66";
+    ctx.fillStyle = actionColour(indexOf(action)) + "4d";
     ctx.fill();
     ctx.fillStyle = actionColour(indexOf(action));
     const solid = seen.filter(([from, to]) => from <= end && to >= start).map((ends) => extent(...ends));

@@ -1,11 +1,11 @@
 /** Drawing shapes, their labels and their handles, in screen pixels. */
 import { corners, eachRun } from "../model/geometry.js";
-import { INK } from "./surface.js";
+import { INK, TYPEFACE } from "./surface.js";
 /** @import {Geometry, Mask, Point, Ring, ShapeFacts} from "../model/types.js" */
 /** @typedef {{scale: number, toScreen: (point: Point) => Point}} View */
 
 const TAG_HEIGHT = 18;
-const TAG_FONT = "600 12px system-ui, sans-serif";
+const TAG_FONT = `600 12px ${TYPEFACE}`;
 const TAGS_KEPT = 400;
 
 /** @type {WeakMap<Mask, Path2D>} */

@@ -79,13 +79,13 @@ export class Stage {
 
   /** @param {CanvasRenderingContext2D} ctx @param {Shown} item */
   #drawTag(ctx, { track, shape }) {
-    const { view, frame, locked } = this.editor;
+    const { view, frame, locked, tool } = this.editor;
     const [left, top, right, bottom] = bounds(shape);
     const [[x, y], [farX, farY]] = [view.toScreen([left, top]), view.toScreen([right, bottom])];
     if (farX < 0 || farY < 0 || x > view.room[0] || y > view.room[1]) return;
-    const doing = shape.ghost ? "not here yet" : (spanAt(track, frame)?.action ?? "?");
+    const doing = shape.ghost ? "not carried" : (spanAt(track, frame)?.action ?? "?");
     const text = [nameOf(track), doing, shape.occluded && "occluded", locked.has(track.id) && "locked"];
-    ctx.globalAlpha = shape.ghost ? 0.7 : 1;
+    ctx.globalAlpha = tool.busy?.() ? 0.3 : shape.ghost ? 0.7 : 1;
     drawTag(ctx, [x, y - (shape.parts ? 5 : 0)], text.filter(Boolean).join(" · "), trackColour(track.id));
     ctx.globalAlpha = 1;
   }

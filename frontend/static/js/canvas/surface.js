@@ -9,6 +9,8 @@ const ACTION_COLOURS = [
   ...["#f3e37c", "#86e0a8", "#9db8ff", "#c5cbd6", "#7fe0d6", "#f0abfc"],
 ];
 
+export const TYPEFACE = getComputedStyle(document.body).fontFamily;
+
 /** Dark enough to read on every track and action colour. */
 export const INK = "#11141a";
 

@@ -164,7 +164,7 @@ export class Editor {
   /** @param {ImageBitmap} picture */
   #onFrame(picture) {
     this.picture = picture;
-    if (this.toolId === "select") this.tool.changed?.();
+    if (this.player.playing) this.tool.changed?.();
     else if (!this.tool.busy?.()) this.#restartTool();
     for (const track of this.doc.tracks) {
       if (track.polygons.length > 1) this.blends.prepare(track, indexAt(track.polygons, this.frame));

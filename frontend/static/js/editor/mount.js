@@ -20,6 +20,7 @@ import { Timeline } from "./timeline/timeline.js";
 /** @import {Config} from "./config.js" */
 
 const RETRY_MS = 2000;
+const AT_REST_MS = 400;
 
 /** Resolves once the labels and the first frame are on screen. @param {Config} config */
 export async function mountEditor(config) {
@@ -37,19 +38,35 @@ export async function mountEditor(config) {
 
   await opening;
   showSaving(editor);
-  mountDivider(find(".divider"), find(".timeline"), editor.doc.tracks.length);
+  mountDivider(find(".divider"), find(".timeline"), config.to_label.length ? editor.doc.tracks.length : Infinity);
   listenToKeys(editor, stage.element);
   await new Promise((resolve) => {
     editor.on("frame", () => resolve(undefined));
     editor.seek(config.start_frame);
   });
 
+  if (config.chrome === "full") keepPlace(editor);
   if (urls.times) api("GET", urls.times).then(({ times }) => (editor.player.times = times), toastError);
   if (urls.comments) showComments(editor, stage, timeline, urls.comments).catch(toastError);
   if (config.chrome === "full" && !config.read_only) {
     import("../tools/assist/index.js").then(({ install }) => install(editor), toastError);
   }
   return editor;
+}
+
+/** The address follows the frame, so that a reload, or a link to it, comes back to the same place.
+ * @param {Editor} editor */
+function keepPlace(editor) {
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  editor.on("frame", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      const address = new URL(location.href);
+      address.searchParams.set("frame", String(editor.frame));
+      history.replaceState(null, "", address);
+    }, AT_REST_MS);
+  });
 }
 
 /** @param {Editor} editor */

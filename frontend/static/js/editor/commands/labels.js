@@ -1,4 +1,5 @@
 /** Saying who an actor is, what it does, and that a frame is complete. */
+import { keyFrames, spanAt } from "../../model/keys.js";
 import { withComplete } from "../../model/patch.js";
 import { paint, untilNextChange } from "../../model/spans.js";
 import { nameOf } from "../../model/taxonomy.js";
@@ -45,11 +46,13 @@ export function setAction(editor, action) {
 }
 
 /** The frames that an action key labels: the marked stretch, or else from here to the next change.
- * An actor's first action, given while paused, holds from its start.
+ * An actor's first action, given while paused or on its first key frame, holds from its start.
  * @param {Editor} editor @param {Track} track @returns {Stretch} */
 export function reach({ range, frame, player }, track) {
   if (range) return range;
-  if (track.actions.length || player.playing) return untilNextChange(track.actions, frame, player.last);
+  const [, end] = untilNextChange(track.actions, frame, player.last);
+  const sinceUnseen = frame <= keyFrames(track)[0] && spanAt(track, frame);
+  if (track.actions.length || player.playing) return [sinceUnseen ? sinceUnseen.start : frame, end];
   const start = track.polygons.length ? player.first : Math.max(player.first, track.boxes[0]?.frame ?? 0);
   return [Math.min(start, frame), player.last];
 }
@@ -72,6 +75,8 @@ function complete(editor) {
   editor.edit("Complete the frame", withComplete(editor.doc, [frame], true));
   const open = framesToLabel(editor).filter((n) => !editor.doc.labelled_frames.includes(n));
   if (absent.length) editor.say(`Frame ${frame} is complete without ${absent.join(", ")}.`);
+  // Alone in a project, this makes the draft count as accepted.
+  if (editor.status === "draft") editor.outbox.flush().then(() => editor.outbox.refresh());
   if (open.length) editor.seek(open.find((n) => n > frame) ?? open[0]);
 }
 

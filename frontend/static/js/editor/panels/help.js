@@ -7,7 +7,7 @@ import { keysOf } from "./widgets.js";
 /** @type {[string, string[]][]} */
 const POINTER = [
   ["Zoom", ["Wheel"]],
-  ["Pan", ["Drag the picture", "Ctrl+drag"]],
+  ["Pan", ["Drag", "Ctrl+drag"]],
   ["Insert a vertex", ["Drag an edge"]],
   ["Delete a vertex", ["Alt+click"]],
   ["Move one part", ["Alt+drag"]],
@@ -31,5 +31,5 @@ export function showHelp(editor) {
     );
     return h("section", {}, h("h3", {}, heading), h("dl", {}, ...entries));
   });
-  openDialog("Shortcuts", h("div", { class: "shortcuts", tabindex: "0" }, ...sections)).classList.add("wide");
+  openDialog("Shortcuts", h("div", { class: "shortcuts" }, ...sections)).classList.add("wide");
 }
