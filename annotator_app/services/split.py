@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator_app.core import split as rule
 from annotator_app.core.split import Item
@@ -41,21 +41,6 @@ def split_project(*, project: Project, test_share: float, seed: int, afresh: boo
     items = _items(project)
     given = [item._replace(side="") for item in items] if afresh else items
     return _store(items, rule.split(given, test_share, seed))
-
-
-@transaction.atomic
-def set_split(*, video: Video, side: str) -> None:
-    """Move a video, and with it its copies, its source and its fellow clips."""
-    relatives = Q(pk=video.pk)
-    hashes: set[str] = set()
-    while True:
-        family = _videos(video.project).filter(relatives)
-        found = {h for pair in family.values_list("sha256", "source_sha256") for h in pair if h}
-        if found == hashes:
-            break
-        hashes, relatives = found, Q(sha256__in=found) | Q(source_sha256__in=found)
-    family.update(split=side)
-    video.refresh_from_db(fields=["split"])
 
 
 @transaction.atomic
