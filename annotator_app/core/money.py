@@ -1,11 +1,12 @@
 """Money as whole minor units (cents, pence), and what a study will cost.
 
-Nothing here uses floating point, and `to_minor` and `to_major` are the only places where
+Nothing here uses floating point, and `to_minor` and `to_decimal` are the only places where
 minor units meet the decimal form that people and providers write.
 """
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 from annotator_app.core.errors import InputError
 
@@ -28,10 +29,13 @@ def to_minor(text: str) -> int:
     return int(match[1]) * 100 + int((match[2] or "").ljust(2, "0"))
 
 
+def to_decimal(amount: int) -> Decimal:
+    return Decimal(amount).scaleb(-2)
+
+
 def to_major(amount: int) -> str:
     """Write 1,250 minor units as `12.50`."""
-    whole, part = divmod(abs(amount), 100)
-    return f"{'-' if amount < 0 else ''}{whole}.{part:02d}"
+    return str(to_decimal(amount))
 
 
 def show(amount: int, currency: str) -> str:

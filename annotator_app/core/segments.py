@@ -91,14 +91,14 @@ def _dense(tracks: Sequence[Track], span: Span) -> np.ndarray:
     frames = np.arange(span[0], span[1] + 1)
     boxes = np.zeros((len(tracks), len(frames), 4))
     for row, track in zip(boxes, tracks, strict=True):
-        seen = track.boxes_at(frames)
+        seen = track.boxes.at(frames)
         row[seen.frames - span[0]] = seen.xyxy
     return boxes
 
 
 def _cut(track: Track, span: Span, frame_count: int) -> Track:
     first, last = span
-    keys = track.boxes if len(track.boxes) else track.boxes_at(np.arange(first, last + 1))
+    keys = track.boxes
     rows = [keys.at(span).rows, keys[(keys.frames >= first) & (keys.frames <= last)].rows]
     if len(leaving := keys.at(last)) and last + 1 < frame_count:
         rows.append(Boxes.of([last + 1], leaving.xyxy, outside=True).rows)

@@ -7,7 +7,7 @@ which tell the caller what may have happened at the provider.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, ClassVar
 
@@ -95,12 +95,14 @@ class ListingState:
     """A HIT or a Prolific study, as the provider sees it.
 
     `is_open`: new people can take a free place. `is_quiet`: nobody is at work.
+    `is_paused`: somebody closed it on purpose, as opposed to its running out.
     """
 
     places: int
     is_open: bool
     is_quiet: bool
     work: Sequence[Work]
+    is_paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,10 @@ class Spending:
     rewards: int
     bonuses: int
     fees: int
+
+    @property
+    def total(self) -> int:
+        return self.rewards + self.bonuses + self.fees
 
 
 @dataclass(frozen=True)
@@ -138,12 +144,16 @@ class Recruiter(ABC):
 class PaidRecruiter(Recruiter):
     """A crowd that sells places on listings. Every method but `pay_bonus` is safe to repeat."""
 
+    worker_site: str
+    """Where people hand their work in."""
     most_places: ClassVar[int]
     """Places on one listing."""
     pays_lapsed: ClassVar[bool]
     """Whether someone who lost their place can still be paid, by a bonus."""
     bonus_has_key: ClassVar[bool]
     """Whether the provider refuses a second bonus with the same key."""
+    lag: ClassVar[timedelta]
+    """How long handed-in work can take to show in the provider's lists."""
 
     @abstractmethod
     def wallet(self) -> Wallet: ...

@@ -89,6 +89,7 @@ class MTurkRecruiter(base.PaidRecruiter):
     most_places = 9  # From ten places the fee doubles.
     pays_lapsed = False  # Work that was never submitted does not exist for the API.
     bonus_has_key = True
+    lag = timedelta(minutes=10)
 
     def read_arrival(self, query: Mapping[str, str]) -> Arrival | None:
         if query.get("assignmentId", PREVIEW) == PREVIEW:
@@ -267,5 +268,6 @@ class MTurkRecruiter(base.PaidRecruiter):
         if status >= 500 or error.get("Code") == "ServiceFault":
             return OutcomeUnknownError(f"MTurk failed with status {status}.")
         code = response.get("TurkErrorCode") or error.get("Code")
-        text = f"MTurk refused ({code}): {error.get('Message')}"
+        message = re.sub(r"\s*\(\d+( s)?\)$", "", error.get("Message", ""))  # Its time stamp.
+        text = f"MTurk refused ({code}): {message}"
         return RefusedError(base.without([self.secret, self.key_id], text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from annotator_app.core.errors import InputError
@@ -52,6 +52,7 @@ class ProlificRecruiter(base.PaidRecruiter):
     most_places = 100_000
     pays_lapsed = True
     bonus_has_key = False
+    lag = timedelta(0)
 
     def __post_init__(self) -> None:
         self._api = ProlificApi(self.endpoint, self.token, self.timeout)
@@ -138,6 +139,7 @@ class ProlificRecruiter(base.PaidRecruiter):
             is_open=study["status"] in ("ACTIVE", "PUBLISHING"),
             is_quiet=all(row.status != WorkStatus.WORKING for row in work),
             work=work,
+            is_paused=study["status"] == "PAUSED",
         )
 
     def raise_places(self, listing_id: str, *, key: str, current: int, total: int) -> None:

@@ -111,10 +111,11 @@ class ProlificMarket(FakeService):
         if work.status in ("ACTIVE", "TIMED-OUT", "AWAITING REVIEW"):
             self.move(work, "RETURNED")
 
-    def submit(self, work, code="NOCODE"):
-        """Any code will do. Someone who has timed out stays timed out."""
+    def submit(self, work, code="NOCODE", *, late=False):
+        """Any code will do. With `late`, work that timed out is taken, beyond the places."""
         self.catch_up()
-        require(work.status == "ACTIVE", "This submission is no longer active.")
+        is_taken = work.status == "ACTIVE" or (late and work.status == "TIMED-OUT")
+        require(is_taken, "This submission is no longer active.")
         work.code = code
         self.move(work, "AWAITING REVIEW")
         self.later(21 * DAY, lambda: work.status == "AWAITING REVIEW" and self.pay(work))

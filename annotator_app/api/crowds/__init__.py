@@ -1,0 +1,1 @@
+"""Paid crowds over REST: accounts, campaigns, money and annotation batches."""

@@ -1,0 +1,77 @@
+"""Who holds a listing's places, and who is owed money."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from annotator_app.models.ledger import Bonus
+from annotator_app.models.recruiting import Campaign, Listing, Submission
+
+Status = Submission.Status
+
+GRACE = timedelta(hours=1)
+"""How long after losing a place someone may yet turn up at the provider with finished work."""
+
+UNDER_WAY = ("consent", "instructions", "work")
+FINISHED = Q(visit__stage="done")
+HOLDING = Q(status__in=[Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.OTHER])
+
+
+def paid_by_bonus() -> Exists:
+    """The reward went, or is going, as a bonus: ours, or one found in the provider's books."""
+    found = Q(kind=Bonus.Kind.OUTSIDE, amount=F("submission__listing__reward"))
+    return Exists(Bonus.objects.filter(Q(kind=Bonus.Kind.LATE) | found, submission=OuterRef("pk")))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of one listing's people."""
+
+    taken: int
+    """Hold a place, or have used one up."""
+    done: int
+    """Of those, the ones with nothing more to do."""
+    working: int
+    unpaid: int
+    """Hold a place whose reward is not booked yet."""
+    late: int
+    """Lost their place, but have finished or still may."""
+    booked: int
+
+
+def tally(listing: Listing, *, refills: bool) -> Tally:
+    """`refills`: the provider gives a lost or rejected place to someone else, and pays late."""
+    taken = HOLDING if refills else HOLDING | Q(status=Status.REJECTED)
+    late = Q(status__in=Submission.LAPSED, visit__stage__in=[*UNDER_WAY, "done"]) & ~paid_by_bonus()
+    counts = listing.submissions.aggregate(
+        taken=Count("pk", filter=taken),
+        done=Count("pk", filter=taken & (FINISHED | ~Q(status=Status.WORKING))),
+        working=Count("pk", filter=Q(status=Status.WORKING)),
+        unpaid=Count("pk", filter=HOLDING & Q(is_booked=False)),
+        booked=Count("pk", filter=Q(is_booked=True)),
+        **({"late": Count("pk", filter=late)} if refills else {}),
+    )
+    return Tally(**{"late": 0} | counts)
+
+
+def submissions_of(campaign: Campaign) -> QuerySet[Submission]:
+    return Submission.objects.filter(listing__campaign=campaign.pk or 0)
+
+
+def bonuses_of(campaign: Campaign) -> QuerySet[Bonus]:
+    return Bonus.objects.filter(submission__listing__campaign=campaign.pk or 0)
+
+
+def earned() -> Q:
+    """Submitted work that is paid without anyone's say: it is stored here, and not yet paid for."""
+    return FINISHED & ~paid_by_bonus()
+
+
+def to_review(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Submitted at the provider, but not known here to be owed. A person decides."""
+    return submissions.filter(status=Status.SUBMITTED, decision="").exclude(earned())
+
+
+def lapsed_but_finished(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    return submissions.filter(earned(), status__in=Submission.LAPSED)

@@ -1,0 +1,188 @@
+"""Bonuses, each paid exactly once.
+
+    reserved -> sending -> paid
+
+`sending` is committed before the one paying call, and only the provider's books make it
+`paid`. If they never show it, MTurk is asked again under the same key, which it cannot pay
+twice. Prolific has no such key, so the bonus turns `unknown` and a person is asked.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator_app.core.errors import ConflictError
+from annotator_app.models.ledger import Bonus
+from annotator_app.models.recruiting import Campaign, Submission
+from annotator_app.recruiters.base import BonusOrder, BusyError, PaidRecruiter, RefusedError
+from annotator_app.selectors.places import bonuses_of
+from annotator_app.services import ledger
+from annotator_app.services.recruiting import wake
+
+State = Bonus.State
+SHOWS_WITHIN = timedelta(minutes=30)
+"""How long a sent bonus is given to show in the provider's books."""
+
+
+@transaction.atomic
+def give_bonuses(
+    *, campaign: Campaign, submissions: Iterable[Submission], amount: int, reason: str, key: str
+) -> list[Bonus]:
+    """Reserve a bonus for each, or for none. The same key again changes nothing."""
+    ledger.lock(campaign)
+    given = []
+    for submission in submissions:
+        bonus = submission.bonuses.filter(key=f"extra:{key}").first()
+        if bonus and bonus.amount != amount:
+            raise ConflictError("That key was already used for a bonus of another amount.")
+        if not bonus:
+            _require_payable(campaign, submission)
+            submission.listing.campaign = campaign
+            bonus = reserve_bonus(submission, Bonus.Kind.EXTRA, amount, reason, key=key)
+        given.append(bonus)
+    wake(campaign)
+    return given
+
+
+def _require_payable(campaign: Campaign, submission: Submission) -> None:
+    statuses = [Submission.Status.APPROVED, Submission.Status.REJECTED]
+    if campaign.provider == "prolific":
+        statuses += Submission.LAPSED
+    if not submission.worker_id:
+        raise ConflictError(f"Submission {submission.pk} was erased, and cannot be paid.")
+    if submission.status not in statuses:
+        raise ConflictError(f"Submission {submission.pk} is not settled, so it cannot get a bonus.")
+
+
+def reserve_bonus(
+    submission: Submission, kind: Bonus.Kind, amount: int, reason: str, key: str = ""
+) -> Bonus:
+    """Call under the campaign's lock."""
+    listing = submission.listing
+    fee = listing.fee if kind == Bonus.Kind.LATE else listing.campaign.fees.on(amount)
+    if kind != Bonus.Kind.OUTSIDE:
+        ledger.require_free(listing.campaign, amount + fee)
+    bonus = submission.bonuses.create(
+        key=f"{kind}:{key}", kind=kind, amount=amount, fee=fee, reason=reason
+    )
+    _book(bonus, ledger.Kind.RESERVE, reserved=bonus.cost)
+    return bonus
+
+
+def next_for_each_person(campaign: Campaign) -> list[Bonus]:
+    """One person's bonuses go one at a time, so that each can be told apart in the books."""
+    chosen: dict[int, Bonus] = {}
+    waiting = bonuses_of(campaign).filter(state__in=[State.RESERVED, State.SENDING, State.UNKNOWN])
+    for bonus in waiting.select_related("submission__listing"):
+        bonus.submission.listing.campaign = campaign
+        if bonus.submission_id not in chosen or bonus.state != State.RESERVED:
+            chosen[bonus.submission_id] = bonus
+    return list(chosen.values())
+
+
+def advance(bonus: Bonus, crowd: PaidRecruiter) -> None:
+    """Take one bonus a step further, always looking in the provider's books first."""
+    match_books(bonus.submission, crowd)
+    bonus.refresh_from_db(fields=["state", "sent_at"])
+    if bonus.state == State.RESERVED:
+        _send(bonus, crowd)
+    elif bonus.state == State.SENDING and bonus.sent_at:
+        if bonus.sent_at < timezone.now() - SHOWS_WITHIN:
+            _move(bonus, State.UNKNOWN)
+        elif crowd.bonus_has_key:
+            order = _order(bonus)
+            crowd.pay_bonus(order, crowd.prepare_bonus(order))
+
+
+def _send(bonus: Bonus, crowd: PaidRecruiter) -> None:
+    order = _order(bonus)
+    try:
+        handle = crowd.prepare_bonus(order)
+        if _move(bonus, State.SENDING, sent_at=timezone.now()):
+            crowd.pay_bonus(order, handle)
+    except BusyError:
+        _move(bonus, State.RESERVED)
+        raise
+    except RefusedError as error:
+        _move(bonus, State.REFUSED, problem=str(error))
+
+
+def _move(bonus: Bonus, state: Bonus.State, **fields: object) -> bool:
+    """Change state only from the one last read, so that of two workers just one goes on."""
+    as_read = Bonus.objects.filter(pk=bonus.pk, state=bonus.state)
+    if moved := bool(as_read.update(state=state, **fields)):
+        bonus.state = state
+    return moved
+
+
+def _order(bonus: Bonus) -> BonusOrder:
+    submission, listing = bonus.submission, bonus.submission.listing
+    return BonusOrder(
+        key=f"{listing.campaign.key}-{bonus.pk}-{bonus.created_at.timestamp():.0f}",
+        listing_id=listing.provider_id,
+        assignment_id=submission.assignment_id,
+        worker_id=submission.worker_id,
+        amount=bonus.amount,
+        most_cost=bonus.cost,
+        reason=bonus.reason,
+    )
+
+
+def match_books(submission: Submission, crowd: PaidRecruiter) -> None:
+    """Book the provider's bonuses to this person that the ledger lacks.
+
+    Prolific's books hold amounts alone. So a payment settles a pending bonus of its amount,
+    the one in flight first, and any other was made outside Praxino.
+    """
+    shown = Counter(crowd.bonuses_paid(submission.assignment_id))
+    if not shown:
+        return
+    with transaction.atomic():
+        ledger.lock(submission.listing.campaign)
+        ours = list(submission.bonuses.all())
+        pending = [bonus for bonus in ours if bonus.state in Bonus.PENDING]
+        pending.sort(key=lambda bonus: bonus.state not in (State.SENDING, State.UNKNOWN))
+        booked = Counter(bonus.amount for bonus in ours if bonus.state == State.PAID)
+        for amount in (shown - booked).elements():
+            same = (b for b in pending if b.amount == amount and b.state != State.PAID)
+            outside = submission, Bonus.Kind.OUTSIDE, amount, "", uuid4().hex
+            _book_paid(next(same, None) or reserve_bonus(*outside))
+
+
+def _book_paid(bonus: Bonus) -> None:
+    _move(bonus, State.PAID, problem="")
+    _book(bonus, ledger.Kind.BONUS, reserved=-bonus.cost, paid=bonus.cost, fee=bonus.fee)
+
+
+def _book(bonus: Bonus, kind: ledger.Kind, **amounts: int) -> None:
+    note = f"Bonus ({bonus.kind}) for submission {bonus.submission_id}"
+    key = f"bonus:{bonus.pk}:{kind}"
+    ledger.book(bonus.submission.listing, key=key, kind=kind, note=note, **amounts)
+
+
+@transaction.atomic
+def resolve_bonus(*, bonus: Bonus, outcome: str) -> None:
+    """A person's word on a bonus that is stuck: it was `paid`, or `send` it, or `cancel` it."""
+    campaign = bonus.submission.listing.campaign
+    ledger.lock(campaign)
+    bonus.refresh_from_db(fields=["state"])
+    allowed = {
+        "paid": [State.UNKNOWN],
+        "send": [State.UNKNOWN, State.REFUSED],
+        "cancel": [State.UNKNOWN, State.REFUSED, State.RESERVED],
+    }
+    if bonus.state not in allowed[outcome]:
+        raise ConflictError(f"This bonus is {bonus.state}, so that does not apply to it.")
+    if outcome == "paid":
+        _book_paid(bonus)
+    elif outcome == "send":
+        _move(bonus, State.RESERVED, problem="")
+    elif _move(bonus, State.CANCELLED):
+        _book(bonus, ledger.Kind.RELEASE, reserved=-bonus.cost)
+    else:
+        raise ConflictError("This bonus has just been sent.")
+    wake(campaign)

@@ -1,0 +1,225 @@
+"""One turn of a paid campaign: read the provider, buy, open or pause, pay, and reconcile.
+
+A turn keeps nothing in memory for the next. Whatever fails, or is cut off by a crash, is found
+unfinished in the rows and taken up again.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from annotator_app.models.ledger import Bonus
+from annotator_app.models.recruiting import Campaign, Listing, Submission
+from annotator_app.models.studies import Study
+from annotator_app.recruiters.base import PaidRecruiter, ProviderError, RefusedError
+from annotator_app.selectors import places
+from annotator_app.selectors.recruiting import crowd_of, demand_of
+from annotator_app.services import bonuses, listings, payments, reconciling, recruiting
+from annotator_app.services.block_lists import update_block_list
+from annotator_app.services.launch_checks import address_problem
+from annotator_app.services.provider_accounts import read_wallet, subscribe
+from annotator_app.services.stopping import shut_doors
+from annotator_app.services.studies import set_study_status
+from annotator_app.services.waves import reserve_wave
+
+State, Wait = Campaign.State, Campaign.Wait
+LEASE = timedelta(minutes=3)
+WHILE_ACTIVE, WHILE_IDLE = timedelta(seconds=15), timedelta(minutes=30)
+WATCHED_FOR = timedelta(days=35)
+"""After its last change. Both providers approve undecided work within this time."""
+MOST_FAILURES = 3
+"""After this many failed steps, a turn leaves the provider alone, except to close its doors."""
+
+
+class LeaseLostError(Exception):
+    """The turn took so long that another worker has the campaign."""
+
+
+def steer(campaign_id: int) -> bool:
+    """Take a turn, unless another worker is taking one."""
+    now = timezone.now()
+    idle = Campaign.objects.filter(Q(busy_until=None) | Q(busy_until__lt=now), pk=campaign_id)
+    if not idle.filter(account__isnull=False).update(busy_until=now + LEASE):
+        return False
+    campaign = Campaign.objects.select_related("account", "study__project").get(pk=campaign_id)
+    try:
+        Turn(campaign, crowd_of(campaign.account), now + LEASE).take()
+    except LeaseLostError:
+        return False
+    return True
+
+
+@dataclass
+class Turn:
+    campaign: Campaign
+    crowd: PaidRecruiter
+    lease: datetime
+    problems: list[str] = field(default_factory=list)
+    seen: set[int] = field(default_factory=set)
+    """The listings that this turn has read. It buys and opens on no others."""
+
+    def take(self) -> None:
+        campaign = self.campaign
+        if not campaign.reconciled_at and campaign.restored_at:
+            self.reconcile()
+        may_spend = not campaign.is_held and (campaign.reconciled_at or not campaign.restored_at)
+        for listing in self.in_use():
+            self.attempt(self.read, listing, always=True)
+        self.follow_study()
+        if may_spend:
+            self.recruit()
+            self.pay()
+        elif campaign.state == State.STOPPED:
+            self.problems += shut_doors(campaign)
+        self.reconcile()
+        self.finish()
+
+    def attempt(self, step: Callable[..., Any], *arguments: Any, always: bool = False) -> bool:
+        """One step's failure is noted, and holds up no other."""
+        if len(self.problems) >= MOST_FAILURES and not always:
+            return False
+        if self.lease < timezone.now() + LEASE * 0.8:
+            self.renew(busy_until=timezone.now() + LEASE)
+        try:
+            step(*arguments)
+        except ProviderError as error:
+            self.problems.append(str(error))
+            return False
+        return True
+
+    def renew(self, **fields: Any) -> None:
+        if not Campaign.objects.filter(pk=self.campaign.pk, busy_until=self.lease).update(**fields):
+            raise LeaseLostError
+        self.lease = fields["busy_until"]
+
+    def in_use(self) -> list[Listing]:
+        """Those not closed, and closed ones on which somebody is still to be paid."""
+        unpaid = places.submissions_of(self.campaign).filter(status=Submission.Status.SUBMITTED)
+        owing = Q(reserved__gt=0) | Q(pk__in=unpaid.values("listing"))
+        return list(self.campaign.listings.filter(~Q(state=Listing.State.CLOSED) | owing))
+
+    def read(self, listing: Listing) -> None:
+        if not listing.provider_id:
+            return
+        is_paused = listings.read(listing, self.crowd).is_paused
+        self.seen.add(listing.pk)
+        if is_paused and not listing.paused_by_us:
+            where = self.campaign.get_provider_display()
+            recruiting.pause(campaign=self.campaign, because=f"It was paused on {where}'s site.")
+
+    def follow_study(self) -> None:
+        campaign, study = self.campaign, self.campaign.study
+        study.refresh_from_db(fields=["status"])
+        if campaign.state in (State.RECRUITING, State.PAUSED):
+            if study.status == Study.Status.CLOSED or study.project.deleted_at:
+                recruiting.stop(study=study, because="The study was closed.")
+            elif study.status != Study.Status.LIVE:
+                recruiting.pause(campaign=campaign, because="The study was paused.")
+
+    def recruit(self) -> None:
+        campaign = self.campaign
+        campaign.waiting_for = self.buy() if campaign.state == State.RECRUITING else ""
+        for listing in self.in_use():
+            if listing.state != Listing.State.CLOSED:
+                campaign.refresh_from_db(fields=["state"])
+                is_wanted = campaign.state == State.RECRUITING and not campaign.waiting_for
+                if is_wanted and listing.state == Listing.State.LIVE:
+                    self.attempt(self.offer, listing)
+                else:
+                    self.attempt(self.withdraw, listing, always=True)
+        if campaign.state == State.RECRUITING:
+            self.attempt(update_block_list, campaign, self.crowd)
+            self.attempt(subscribe, campaign.account, self.crowd)
+
+    def buy(self) -> str:
+        """Reserve a wave if one is due, and say what recruiting waits for, if anything."""
+        demand = demand_of(self.campaign.study)
+        if demand.finished:
+            recruiting.stop(study=self.campaign.study, because="The study has finished.")
+            return ""
+        if address_problem(self.campaign):
+            return Wait.ADDRESS
+        if not demand.people:
+            return Wait.GRADING if demand.held_by_grading else Wait.WORK
+        return "" if reserve_wave(self.campaign, self.crowd, wanted=demand.people) else Wait.BUDGET
+
+    def offer(self, listing: Listing) -> None:
+        try:
+            if not listing.provider_id:
+                listings.post(listing, self.crowd, wanted=True)
+                self.read(listing)
+            if listing.pk in self.seen:
+                listings.open_up(listing, self.crowd)
+        except RefusedError as error:
+            # Once may be a race with the provider. Twice running, it needs a person.
+            if str(error) in self.campaign.problem:
+                recruiting.pause(campaign=self.campaign, because=str(error))
+            raise
+
+    def withdraw(self, listing: Listing) -> None:
+        if not listing.provider_id:
+            listings.post(listing, self.crowd, wanted=False)
+            self.read(listing)
+        if listing.provider_id and (listing.is_open or listing.pk not in self.seen):
+            listings.pause(listing, self.crowd)
+            self.read(listing)
+        if listing.state == Listing.State.ENDING and listing.pk in self.seen:
+            listings.end_if_quiet(listing, self.crowd)
+
+    def pay(self) -> None:
+        for listing in self.in_use():
+            if listing.pk in self.seen:
+                owed = payments.to_settle(listing)
+                if [row for row in owed if self.attempt(payments.settle, row, self.crowd)]:
+                    self.attempt(self.read, listing)
+                if self.crowd.pays_lapsed:
+                    payments.end_abandoned_visits(listing)
+                    payments.reserve_late_rewards(listing)
+        restored = self.campaign.restored_at
+        if restored and restored > timezone.now() - bonuses.SHOWS_WITHIN:
+            return  # One that the old copy sent may not show in the provider's books yet.
+        for bonus in bonuses.next_for_each_person(self.campaign):
+            self.attempt(bonuses.advance, bonus, self.crowd)
+
+    def reconcile(self) -> None:
+        campaign, now = self.campaign, timezone.now()
+        is_first = not campaign.reconciled_at
+        if is_first and campaign.restored_at:
+            is_first = self.attempt(reconciling.find_lost_listings, campaign, self.crowd)
+            if not is_first:
+                return
+        due = reconciling.due(campaign)
+        done = [self.attempt(reconciling.reconcile, listing, self.crowd) for listing in due]
+        if (done or is_first) and all(done):
+            campaign.reconciled_at = now
+            campaign.save(update_fields=["reconciled_at"])
+            self.attempt(read_wallet, campaign.account, self.crowd)
+
+    def finish(self) -> None:
+        campaign, now = self.campaign, timezone.now()
+        campaign.refresh_from_db(fields=["state", "reserved"])
+        is_posted = campaign.listings.exclude(state=Listing.State.CLOSED).exists()
+        if campaign.state == State.STOPPED and not is_posted:
+            self.close_study()
+        due_at: datetime | None = now + WHILE_ACTIVE
+        if not (is_posted or self.problems or self.is_moving()):
+            changed = campaign.listings.aggregate(at=Max("active_at"))["at"] or now - WATCHED_FOR
+            due_at = now + WHILE_IDLE if campaign.reserved or changed > now - WATCHED_FOR else None
+        waiting_for = campaign.waiting_for if campaign.state == State.RECRUITING else ""
+        problem = "\n".join(dict.fromkeys(self.problems))
+        self.renew(busy_until=None, due_at=due_at, problem=problem, waiting_for=waiting_for)
+
+    def is_moving(self) -> bool:
+        on_its_way = [Bonus.State.RESERVED, Bonus.State.SENDING]
+        sending = places.bonuses_of(self.campaign).filter(state__in=on_its_way)
+        return self.campaign.state == State.RECRUITING or sending.exists()
+
+    def close_study(self) -> None:
+        """The study stays live until the last paid person has left it."""
+        study = self.campaign.study
+        if study.status == Study.Status.LIVE:
+            set_study_status(study=study, status=Study.Status.PAUSED)

@@ -1,0 +1,95 @@
+"""Where a crowd comes in and goes out, and where its provider's webhooks land."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from annotator_app.core.errors import ForbiddenError
+from annotator_app.models.recruiting import Campaign, ProviderAccount
+from annotator_app.models.visits import Visit
+from annotator_app.recruiters.base import ProviderError
+from annotator_app.recruiters.prolific_http import is_signed
+from annotator_app.selectors.recruiting import campaign_of, crowd_of
+from annotator_app.selectors.visits import visit_by_token
+from annotator_app.services.arrivals import admit, way_out
+from annotator_app.services.launch_checks import proof_of
+from annotator_app.services.recruiting import steer_soon
+from annotator_app.services.visits import visit_path
+from annotator_app.views.base import content_policy, public
+from annotator_app.views.crowd_limits import limit_arrivals, limit_requests, telling_participants
+
+MOST_HOOK_BYTES = 64_000
+
+
+def _campaign(key: str) -> Campaign:
+    return get_object_or_404(Campaign.objects.select_related("account", "study__project"), key=key)
+
+
+@public
+@require_GET
+@telling_participants
+def entrance(request: HttpRequest, key: str) -> HttpResponse:
+    limit_arrivals(request)
+    campaign = _campaign(key)
+    try:
+        visit = admit(campaign=campaign, query=request.GET.dict())
+    except ProviderError:
+        response = render(request, "crowds/busy.html", status=503)
+        response["Refresh"] = response["Retry-After"] = "4"
+        return response
+    if not visit:
+        return render(request, "crowds/preview.html", {"campaign": campaign})
+    return redirect(visit_path(visit))
+
+
+@public
+@require_GET
+@telling_participants
+def leave(request: HttpRequest, token: str) -> HttpResponse:
+    visit = visit_by_token(token)
+    limit_requests(token)
+    campaign, context = campaign_of(visit.study), {}
+    if visit.stage != Visit.Stage.DECLINED:
+        context["way_out"] = way = way_out(visit=visit)
+        if way and not way.fields and not campaign.is_paid:
+            return redirect(way.url)
+    response = render(
+        request, "crowds/leave.html", context | {"campaign": campaign, "visit": visit}
+    )
+    if campaign.account:
+        site = crowd_of(campaign.account).worker_site
+        response["Content-Security-Policy"] = content_policy(frame_ancestors="*", form_action=site)
+    return response
+
+
+@public
+@require_GET
+def proof(request: HttpRequest, key: str) -> HttpResponse:
+    """Shows the launch check that the public address leads here."""
+    campaign = _campaign(key)
+    limit_requests(key)
+    return HttpResponse(proof_of(campaign), content_type="text/plain")
+
+
+@public
+@require_POST
+def hook(request: HttpRequest, key: str) -> HttpResponse:
+    """An event only makes us read the provider sooner, so a repeated one does no harm."""
+    account = ProviderAccount.objects.filter(hook_key=key).exclude(hook_secret="").first()
+    if not account:
+        raise Http404
+    limit_requests(key)
+    if not is_signed(account.hook_secret, request.headers, request.read(MOST_HOOK_BYTES)):
+        raise ForbiddenError("The signature does not match.")
+    for pk in account.campaigns.exclude(due_at=None).values_list("pk", flat=True):
+        steer_soon(pk, delay=3)
+    return HttpResponse(status=204)
+
+
+urlpatterns = [
+    path("crowd/leave/<slug:token>/", leave, name="crowd-leave"),
+    path("crowd/hooks/<slug:key>/", hook, name="crowd-hook"),
+    path("crowd/proof/<slug:key>/", proof, name="crowd-proof"),
+    path("crowd/<slug:key>/", entrance, name="crowd-entrance"),
+]

@@ -1,0 +1,91 @@
+"""A study's recruiting and money, and the pages of annotation batches."""
+
+from secrets import token_hex
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from annotator_app.core.money import FAIR_HOURLY
+from annotator_app.models.annotations import Status
+from annotator_app.models.batches import Batch
+from annotator_app.models.ledger import Bonus
+from annotator_app.models.projects import Project, Role
+from annotator_app.models.recruiting import Campaign, Listing
+from annotator_app.models.studies import Study
+from annotator_app.models.videos import VideoStatus
+from annotator_app.selectors import batches, places
+from annotator_app.selectors.access import get_for
+from annotator_app.selectors.annotations import has_annotation
+from annotator_app.selectors.recruiting import campaign_of, entrance_url, estimate_of
+from annotator_app.selectors.spending import standing
+from annotator_app.views.base import project_page, user_of
+
+ROWS = 15
+MOST_CHOICES = 200
+
+
+def recruiting(request: HttpRequest, study_id: int) -> HttpResponse:
+    study = get_for(user_of(request), Study.objects.select_related("project"), study_id, Role.OWNER)
+    campaign = campaign_of(study)
+    context: dict[str, Any] = {
+        "study": study,
+        "campaign": campaign,
+        "accounts": study.project.provider_accounts.all(),
+        "entrance": entrance_url(campaign, request.build_absolute_uri("/").rstrip("/")),
+        "is_live": campaign.state in (Campaign.State.RECRUITING, Campaign.State.PAUSED),
+    }
+    if campaign.account:
+        context["estimate"] = estimate_of(campaign)
+        context["fair_hourly"] = FAIR_HOURLY.get(campaign.currency, 0)
+    if campaign.is_paid and campaign.state != Campaign.State.DRAFT:
+        context |= _books(request, campaign)
+    return project_page(request, study.project, "studies", "crowds/recruiting.html", **context)
+
+
+def _books(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
+    people = places.submissions_of(campaign).select_related("visit__participant")
+    stuck = places.bonuses_of(campaign).filter(state__in=[Bonus.State.UNKNOWN, Bonus.State.REFUSED])
+    newest = people.order_by("-pk").prefetch_related("bonuses")
+    return {
+        "standing": standing(campaign),
+        "to_review": places.to_review(people)[:ROWS],
+        "stuck": stuck.select_related("submission")[:ROWS],
+        "people": Paginator(newest, ROWS).get_page(request.GET.get("page")),
+        "listings": campaign.listings.reverse(),
+        "is_posted": campaign.listings.exclude(state=Listing.State.CLOSED).exists(),
+        "entries": campaign.entries.all()[:ROWS],
+        "bonus_key": token_hex(8),
+    }
+
+
+def new_batch(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_for(user_of(request), Project, project_id, Role.OWNER)
+    ready = project.videos.filter(status=VideoStatus.READY).order_by("pk")
+    is_labelled = has_annotation(status=Status.ACCEPTED)
+    context = {
+        "unlabelled_count": ready.exclude(is_labelled).count(),
+        "unlabelled": ready.exclude(is_labelled)[:MOST_CHOICES],
+        "labelled": ready.filter(is_labelled)[:MOST_CHOICES],
+        "defaults": Batch(),
+    }
+    return project_page(request, project, "studies", "crowds/new_batch.html", **context)
+
+
+def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
+    found = get_for(user_of(request), Batch.objects.select_related("study__project"), batch_id)
+    context = {
+        "batch": found,
+        "study": found.study,
+        "progress": batches.progress(found),
+        "workers": batches.workers_of(found)[:50],
+    }
+    return project_page(request, found.study.project, "studies", "crowds/batch.html", **context)
+
+
+urlpatterns = [
+    path("studies/<int:study_id>/recruiting/", recruiting, name="study-recruiting"),
+    path("projects/<int:project_id>/batches/new/", new_batch, name="new-batch"),
+    path("batches/<int:batch_id>/", batch, name="batch"),
+]
