@@ -1,6 +1,7 @@
 """Read and write annotation files without a database."""
 
 import io
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +29,11 @@ class NumberedFootage:
         return clip_chunks(io.BytesIO(content), probe(io.BytesIO(content)), (width, height))
 
 
-def labelled(labelling, size=(160, 120), frames=10, name="clip", **facts):
+def labelled(labelling, size=(160, 120), frames=10, name="clip", code="", **facts):
     footage = NumberedFootage(size, frames)
-    return LabelledVideo(1, name, name, *size, frames, 25.0, labelling, footage, **facts)
+    return LabelledVideo(
+        1, name, name, code or name, *size, frames, 25.0, labelling, footage, **facts
+    )
 
 
 def write(name, videos, target, taxonomy=A2D, **options):
@@ -56,6 +59,14 @@ def save(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path if len(files) == 1 else Path(folder)
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
 
 
 def seen_boxes(track, frames):

@@ -64,7 +64,10 @@ def fit(found: Found, video: FoundVideo, target: Target) -> Labelling:
 
 def resized(mask: Mask, width: int, height: int) -> Mask:
     """Nearest neighbour, by pixel centres. A mask is never smoothed."""
-    return np.asarray(Image.fromarray(mask).resize((width, height), Image.Resampling.NEAREST))
+    if mask.shape == (height, width):
+        return mask
+    picture = Image.fromarray(mask.astype(np.uint8))
+    return np.asarray(picture.resize((width, height), Image.Resampling.NEAREST)) != 0
 
 
 def _annotated_size(found: Found, video: FoundVideo, target: Target) -> Size:

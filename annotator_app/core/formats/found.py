@@ -32,9 +32,14 @@ class FoundVideo:
     rate: float | None = None  # frames count at this rate, which may not be the video's
     stop: int | None = None  # the last frame that was looked at
     listed: list[int] = field(default_factory=list)  # the numbers in a list of pictures' names
+    code: str = ""  # its id in A2D
     split: str = ""
     primary: tuple[str, str] | None = None
     model: str = ""  # set where the file itself says that a model wrote it
+
+    @property
+    def name(self) -> str:
+        return self.names[0] if self.names else self.place.file.path.stem
 
 
 @dataclass(eq=False)

@@ -1,5 +1,6 @@
 """Videos that travel with annotations: finding them in an import, and writing them to an export."""
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ from annotator_app.core.formats.parsing import number_in
 from annotator_app.core.formats.sources import File, Source
 from annotator_app.core.video import FrameIndex, open_reader, write_clip
 from annotator_app.core.video.sources import MOVIE_SUFFIXES
-from annotator_app.core.video.stills import SUFFIXES
+from annotator_app.core.video.stills import IMAGE_SUFFIXES
 
 MASK_FOLDERS = {"annotations", "masks"}
+RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|__macosx)(\.|$)", re.IGNORECASE)
 
 
 class Media:
@@ -24,7 +26,7 @@ class Media:
         """With `masks`, a PNG is taken for a frame only under a folder named JPEGImages."""
         self.movies = {file.path.stem: file for file in source.ending(*MOVIE_SUFFIXES)}
         folders: dict[PurePosixPath, list[File]] = defaultdict(list)
-        for file in source.ending(*SUFFIXES):
+        for file in source.ending(*IMAGE_SUFFIXES):
             above = {part.lower() for part in file.path.parts[-4:-1]}
             is_mask = "jpegimages" not in above if masks else MASK_FOLDERS & above
             if not (file.suffix == ".png" and is_mask):
@@ -35,16 +37,25 @@ class Media:
         }
 
     def find(self, video: FoundVideo) -> list[File]:
-        """Its movie, or its frames if none is missing. Empty if it is not here."""
+        """Its movie, or its frames if none is missing. The video takes their name."""
         for name in video.names:
             if name in self.movies:
+                video.names.insert(0, video.name if video.code else name)
                 return [self.movies[name]]
             if files := self.stills.get(name):
                 numbers = [number_in(file.path.stem) for file in files]
                 whole_run = [list(range(first, first + len(files))) for first in (0, 1)]
                 if numbers in whole_run or len(files) == len(video.listed):
+                    video.names.insert(0, name)
                     return files
         return []
+
+
+def safe_stem(name: str) -> str:
+    """A video's name as a file name that every system accepts, and none hides."""
+    printable = "".join(c if c.isprintable() and c not in '<>:"/\\|?*' else "_" for c in name)
+    stem = printable.encode()[:150].decode(errors="ignore").strip(". ") or "video"
+    return f"_{stem}" if RESERVED.match(stem) else stem
 
 
 def on_disk(files: list[File], scratch: Path) -> Path:
@@ -75,10 +86,9 @@ def _fits(file: IO[bytes], index: FrameIndex, size: tuple[int, int]) -> bool:
     """
     import av
 
-    steady = abs(index.times * index.fps - range(index.frame_count)).max() < 0.5
     turned = index.transpose or index.flip_x or index.flip_y
     file.seek(0)
-    if index.size != size or turned or not steady or file.read(8)[4:] != b"ftyp":
+    if index.size != size or turned or not index.has_steady_rate or file.read(8)[4:] != b"ftyp":
         return False
     file.seek(0)
     with av.open(file, "r", format="mp4") as container:

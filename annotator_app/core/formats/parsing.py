@@ -243,3 +243,12 @@ def read_size(width: Any, height: Any) -> tuple[float, float] | None:
     """A picture's size, unless it is missing, empty or zero."""
     size = number(width or 0), number(height or 0)
     return size if min(size) >= 1 else None
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """A size as a person types it: 720x480."""
+    if not (
+        size := re.fullmatch(r"([1-9]\d{0,5})\s*[x×*,]\s*([1-9]\d{0,5})", text.strip().lower())
+    ):
+        raise InputError(f"A size is written like 720x480, not “{text}”.")
+    return int(size[1]), int(size[2])

@@ -32,7 +32,8 @@ class File:
     path: PurePosixPath  # as the user knows it; a zip counts as a folder
     size: int
     opener: Callable[[], IO[bytes]]
-    on_disk: Path | None = None
+    on_disk: Path | None
+    on_read: Callable[[], None]
 
     def __str__(self) -> str:
         return str(self.path)
@@ -55,6 +56,7 @@ class File:
     def read(self) -> bytes:
         if self.size > MAX_READ_BYTES:
             raise LimitError(f"{self}: over {MAX_READ_BYTES >> 20} MB. Split it by video.")
+        self.on_read()
         with self.open() as stream:
             return stream.read(self.size)
 
@@ -87,11 +89,15 @@ class Source:
 
 
 @contextmanager
-def open_source(paths: Iterable[Path], names: Iterable[str] = ()) -> Iterator[Source]:
+def open_source(
+    paths: Iterable[Path],
+    names: Iterable[str] = (),
+    progress: Callable[[float], None] = lambda share: None,
+) -> Iterator[Source]:
     """Everything in `paths`, which the user knows by `names` (by default, by their own)."""
     known_as = iter(names)
     with ExitStack() as stack:
-        walk = _Walk(stack)
+        walk = _Walk(stack, progress)
         for path in paths:
             walk.add_path(path, PurePosixPath(next(known_as, None) or path.resolve().name))
         yield Source(walk.files)
@@ -100,10 +106,15 @@ def open_source(paths: Iterable[Path], names: Iterable[str] = ()) -> Iterator[So
 class _Walk:
     """Collects files, and holds all the archives of one import to one budget."""
 
-    def __init__(self, stack: ExitStack) -> None:
-        self.stack = stack
+    def __init__(self, stack: ExitStack, progress: Callable[[float], None]) -> None:
+        self.stack, self.progress = stack, progress
+        self.reads = 0
         self.files: list[File] = []
         self.bytes_left = FREE_EXPANSION
+
+    def count_read(self) -> None:
+        self.reads += 1
+        self.progress(min(self.reads / len(self.files), 1))
 
     def add_path(self, path: Path, name: PurePosixPath) -> None:
         if not path.exists():
@@ -113,7 +124,8 @@ class _Walk:
             if child.is_file() and not is_hidden(str(inside)):
                 size = child.stat().st_size
                 self.bytes_left += MAX_EXPANSION * size
-                self.add(File(name / inside, size, partial(child.open, "rb"), child), depth=0)
+                opener = partial(child.open, "rb")
+                self.add(File(name / inside, size, opener, child, self.count_read), depth=0)
 
     def add(self, file: File, depth: int) -> None:
         if file.suffix == ".zip":
@@ -141,7 +153,8 @@ class _Walk:
                 raise InputError(f"{file}: unusual compression. Zip it with the default, Deflate.")
             if inside.parts and not member.is_dir() and not is_hidden(str(inside)):
                 opener = partial(archive.open, member)
-                self.add(File(file.path.with_suffix("") / inside, member.file_size, opener), depth)
+                path = file.path.with_suffix("") / inside
+                self.add(File(path, member.file_size, opener, None, self.count_read), depth)
 
     def open_zip(self, file: File) -> zipfile.ZipFile:
         path = file.on_disk

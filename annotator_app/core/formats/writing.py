@@ -26,6 +26,7 @@ class LabelledVideo:
     number: int
     name: str
     stem: str  # safe as a file name, and unique in the export
+    code: str  # its lasting id in A2D
     width: int
     height: int
     frame_count: int
@@ -58,6 +59,7 @@ class Export:
     left_out: list[dict[str, str]] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)
     written: int = 0
+    dry_run: bool = False  # only find out which videos would be written
 
     def leave_out(self, name: str, reason: str) -> None:
         self.left_out.append({"video": name, "reason": reason})
@@ -68,7 +70,8 @@ class Export:
             if reason := lack(video):
                 self.leave_out(video.name, reason)
             else:
-                yield video
+                if not self.dry_run:
+                    yield video
                 self.written += 1
 
     def pictures(

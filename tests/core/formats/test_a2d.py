@@ -37,7 +37,7 @@ def release(tmp_path_factory):
     dog, ball = actor("dog", "running", [0, 9]), actor("ball", "none", [9], left=30)
     videos = [
         video("clip", [0, 9], dog, ball, split="test", start_time=3671.2),
-        video("-é #1", [4], actor("cat", "none", [4]), split="train"),
+        video("-é #1", [4], actor("cat", "none", [4]), split="train", code="-a1"),
         video("unfinished", [], dog),
         video("no action", [0], actor("dog", "", [0])),
     ]
@@ -46,7 +46,7 @@ def release(tmp_path_factory):
 
 def test_videoset_has_no_header_and_is_in_byte_order(release):
     first, second = (release[0] / "videoset.csv").read_bytes().splitlines(keepends=True)
-    assert first.startswith(b"-_1_") and first.endswith(b",69,00:00:00,00:00:00,320,426,10,1,0\n")
+    assert first == b"-a1,69,00:00:00,00:00:00,320,426,10,1,0\n"
     assert second == b"clip,77,01:01:11,01:01:12,320,426,10,2,1\n"
 
 

@@ -104,7 +104,8 @@ FILES = {
         f"{xml_box(0, FIRST)}{xml_box(9, LAST)}</track></annotations>"
     },
     "vatic labelme": {
-        "clip.xml": f"<annotation><object><name>dog</name><polygon><t>0</t>{points(FIRST, '<l>1</l>')}"
+        "clip.xml": "<annotation><object><name>dog</name>"
+        f"<polygon><t>0</t>{points(FIRST, '<l>1</l>')}"
         f"</polygon><polygon><t>9</t>{points(LAST, '<l>1</l>')}</polygon></object></annotation>"
     },
     "cvat": {

@@ -48,6 +48,7 @@ def _read_videoset(
                 raise ValueError(f"the last column is 0 (train) or 1 (test), not {cells[8]}")
             pair = matfile.pair_of(cells[1])
             video = videos[cells[0]] = found.add_video(place, names.get(cells[0], ""), cells[0])
+            video.code = cells[0]
             video.split, video.primary = SPLITS[whole(cells[8])], (pair.actor, pair.action)
 
 

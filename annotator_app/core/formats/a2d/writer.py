@@ -1,8 +1,6 @@
 """Write an A2D release. Files count frames from 1: 00030.mat is frame 29."""
 
-import hashlib
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -28,44 +26,34 @@ def write(export: Export) -> Iterator[Entry]:
     pairs = a2d_pairs(export.taxonomy, dict(export.mapping))
     rows, names = [], []
     for video in export.videos:
-        video_id = _video_id(video)
+        frames, reasons = _usable_frames(video, export, pairs)
         areas: Counter[Pair] = Counter()
-        frames, reasons = usable_frames(video, export, pairs)
-        written = 0
-        for frame in frames:
+        written = len(frames) if export.dry_run else 0
+        for frame in [] if export.dry_run else frames:
             if instances := _instances(video, frame, export, pairs):
-                yield from _frame_files(f"{video_id}/{frame + 1:05d}", instances)
+                yield from _frame_files(f"{video.code}/{frame + 1:05d}", instances)
                 for pair, mask in instances:
                     areas[pair] += np.count_nonzero(mask)
                 written += 1
+            else:
+                reasons.append(f"on frame {frame}, no outline covers a pixel")
         if not written:
-            export.leave_out(video.name, left_out_because(reasons))
+            export.leave_out(video.name, _left_out_because(reasons))
             continue
-        clip = video.footage.clip(clip_width(video), HEIGHT)
-        yield Entry(f"clips320H/{video_id}.mp4", clip, compress=False)
-        label = _main_label(video, export, pairs, areas)
-        rows.append(_row(video, video_id, label, written))
-        names.append((video_id, video.name))
+        label = _main_label(video, export, pairs)
         export.notes.add("Videos in no split, listed as train", video.name, not video.split)
         export.written += 1
+        if not export.dry_run:
+            clip = video.footage.clip(_clip_width(video), HEIGHT)
+            yield Entry(f"clips320H/{video.code}.mp4", clip, compress=False)
+            rows.append(_row(video, label or areas.most_common(1)[0][0], written))
+            names.append((video.code, video.name))
     yield Entry("videoset.csv", "".join(",".join(row) + "\n" for row in sorted(rows)).encode())
     yield Entry(NAMES, "".join(csv_chunks(["id", "name"], sorted(names))).encode())
     yield Entry("README", _readme().encode())
 
 
-def preview(export: Export) -> None:
-    """Fill in which videos would be left out, without drawing a mask or touching a clip."""
-    pairs = a2d_pairs(export.taxonomy, dict(export.mapping))
-    for video in export.videos:
-        frames, reasons = usable_frames(video, export, pairs)
-        if frames:
-            export.notes.add("Videos in no split, listed as train", video.name, not video.split)
-            export.written += 1
-        else:
-            export.leave_out(video.name, left_out_because(reasons))
-
-
-def clip_width(video: LabelledVideo) -> int:
+def _clip_width(video: LabelledVideo) -> int:
     return max(2 * (HEIGHT * video.width // (2 * video.height)), 10)
 
 
@@ -90,7 +78,7 @@ def a2d_pairs(taxonomy: Taxonomy, mapping: dict[str, str]) -> dict[Pair, Pair]:
     return result
 
 
-def usable_frames(
+def _usable_frames(
     video: LabelledVideo, export: Export, pairs: dict[Pair, Pair]
 ) -> tuple[list[int], list[str]]:
     """The labelled frames on which every actor has an A2D label, and why the others do not do."""
@@ -116,7 +104,7 @@ def usable_frames(
     return frames, reasons
 
 
-def left_out_because(reasons: list[str]) -> str:
+def _left_out_because(reasons: list[str]) -> str:
     if reasons:
         return f"No labelled frame can be used: {reasons[0]}."
     return "No frame with an outline is marked complete."
@@ -134,7 +122,7 @@ def _instances(
 
 
 def _mask(outline: Outline, video: LabelledVideo) -> Mask:
-    width = clip_width(video)
+    width = _clip_width(video)
     if outline.mask:
         return resized(outline.mask.decode(), width, HEIGHT)
     factor = np.array([width / video.width, HEIGHT / video.height])
@@ -149,18 +137,8 @@ def _frame_files(stem: str, instances: list[tuple[Pair, Mask]]) -> Iterator[Entr
     yield Entry(f"Annotations/col/{stem}.png", picture.getvalue())
 
 
-def _video_id(video: LabelledVideo) -> str:
-    """The name, if A2D allows its characters; else what is left of it, and a hash of it."""
-    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", video.stem)
-    if plain == video.stem:
-        return plain
-    return f"{plain.strip('_')[:40]}_{hashlib.sha256(video.stem.encode()).hexdigest()[:8]}"
-
-
-def _main_label(
-    video: LabelledVideo, export: Export, pairs: dict[Pair, Pair], areas: Counter[Pair]
-) -> Pair:
-    """The video's primary pair, or else its largest that is not `none`, or else its largest."""
+def _main_label(video: LabelledVideo, export: Export, pairs: dict[Pair, Pair]) -> Pair | None:
+    """The video's primary pair, or else its largest that is not `none`."""
     rows = video.labelling.summary(video.frame_count)
     names = [video.primary or ("", ""), *((row.actor, row.action) for row in rows)]
     own = (export.taxonomy.pair(*pair) for pair in names)
@@ -168,13 +146,13 @@ def _main_label(
         if pair.action != NONE:
             return pair
     export.notes.add("Videos with no action but “none”, unfit for recognition", video.name)
-    return areas.most_common(1)[0][0]
+    return None
 
 
-def _row(video: LabelledVideo, video_id: str, label: Pair, frames: int) -> list[str]:
+def _row(video: LabelledVideo, label: Pair, frames: int) -> list[str]:
     start, end = video.start_time, video.start_time + video.frame_count / video.rate
-    size = HEIGHT, clip_width(video), video.frame_count
-    fields = video_id, label.id, _clock(start), _clock(end), *size, frames, video.split == "test"
+    size = HEIGHT, _clip_width(video), video.frame_count
+    fields = video.code, label.id, _clock(start), _clock(end), *size, frames, video.split == "test"
     return [field if isinstance(field, str) else str(int(field)) for field in fields]
 
 

@@ -1,0 +1,162 @@
+"""A project's labels on their way out, in any format."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, takewhile
+from pathlib import Path
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator_app import storage
+from annotator_app.core.errors import InputError
+from annotator_app.core.formats import archives, registry
+from annotator_app.core.formats.media import clip_chunks, safe_stem
+from annotator_app.core.formats.writing import Entry, Export, LabelledVideo
+from annotator_app.core.labels import Labelling
+from annotator_app.core.video import encode_jpeg
+from annotator_app.core.video.index import DEFAULT_FPS
+from annotator_app.models.annotations import Annotation, Status
+from annotator_app.models.projects import Project
+from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.selectors.annotations import accepted_in, has_annotation, labellings, with_state
+from annotator_app.selectors.frames import frame_index, open_video_reader, original_name
+from annotator_app.services.jobs import Progress, no_progress
+
+PREVIEW_SECONDS = 1.0
+WHY_NOT_ACCEPTED = {
+    "submitted": "Its annotation waits for review.",
+    "sent_back": "Its annotation was sent back.",
+    "draft": "Its annotation is still a draft.",
+    "unlabelled": "It has no accepted annotation.",
+    VideoStatus.PROCESSING: "It is still being processed.",
+    VideoStatus.FAILED: "Its file could not be used.",
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    images: bool = False
+    interpolate: bool = False
+    mapping: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ProjectExport:
+    """Use one of `chunks`, `save` and `preview`, once. `report` is complete afterwards."""
+
+    format: registry.Format
+    export: Export
+
+    def chunks(self) -> Iterator[bytes]:
+        return archives.zip_chunks(self._entries())
+
+    def save(self, target: Path) -> None:
+        archives.save(self._entries(), target)
+
+    def preview(self) -> dict[str, Any]:
+        """The report without the files. A large project is checked only as far as time allows."""
+        deadline, videos = time.monotonic() + PREVIEW_SECONDS, iter(self.export.videos)
+        self.export.videos = takewhile(lambda _: time.monotonic() < deadline, videos)
+        self.export.dry_run = True
+        for _ in self.chunks():
+            pass
+        return self.report() | {"complete": time.monotonic() < deadline}
+
+    def report(self) -> dict[str, Any]:
+        return registry.report(self.format, self.export)
+
+    def _entries(self) -> Iterator[Entry]:
+        """The first is made at once, so that bad options fail before any byte is sent."""
+        entries = registry.write(self.format, self.export)
+        return chain([next(entries)], entries)
+
+
+def export_project(
+    *,
+    project: Project,
+    format: str,
+    options: ExportOptions | None = None,
+    annotations: QuerySet[Annotation] | None = None,
+    progress: Progress = no_progress,
+) -> ProjectExport:
+    """Each video's accepted annotation or, if given, `annotations` whatever their status."""
+    rows = accepted_in(project) if annotations is None else annotations
+    total = rows.count()
+
+    def pairs() -> Iterator[tuple[Video, Labelling]]:
+        for done, (annotation, labelling) in enumerate(labellings(rows)):
+            progress(done / total, annotation.video.name)
+            yield annotation.video, labelling
+
+    if annotations is not None and rows.values("video").order_by().distinct().count() < total:
+        raise InputError("An export holds one annotation of each video.")
+    result = export_labellings(project=project, format=format, labellings=pairs(), options=options)
+    if annotations is None:
+        others = with_state(project.videos.exclude(has_annotation(status=Status.ACCEPTED)))
+        for name, status, state in others.order_by("pk").values_list("name", "status", "state"):  # type: ignore[misc]
+            result.export.leave_out(name, WHY_NOT_ACCEPTED.get(status) or WHY_NOT_ACCEPTED[state])
+    return result
+
+
+def export_labellings(
+    *,
+    project: Project,
+    format: str,
+    labellings: Iterable[tuple[Video, Labelling]],
+    options: ExportOptions | None = None,
+) -> ProjectExport:
+    """Any labellings of the project's videos, such as a model's label maps turned into masks."""
+    entry, options = registry.get_format(format), options or ExportOptions()
+    for name, value in vars(options).items():
+        if value and name not in entry.options:
+            raise InputError(f"The option “{name}” does not apply to {entry.title}.")
+    export = Export([], project.taxonomy, options.images, options.interpolate, options.mapping)
+    export.videos = _labelled_videos(project, labellings, export)
+    return ProjectExport(entry, export)
+
+
+def _labelled_videos(
+    project: Project, pairs: Iterable[tuple[Video, Labelling]], export: Export
+) -> Iterator[LabelledVideo]:
+    stems = Counter(safe_stem(n).casefold() for n in project.videos.values_list("name", flat=True))
+    for video, labelling in pairs:
+        unnamed = sum(not track.actor for track in labelling.tracks)
+        export.notes.add("Tracks that have no actor yet", video.name, unnamed)
+        stem = safe_stem(video.name)
+        yield LabelledVideo(
+            number=video.pk,
+            name=video.name,
+            stem=stem if stems[stem.casefold()] < 2 else f"{stem}_{video.code}",
+            code=video.code,
+            width=video.width,
+            height=video.height,
+            frame_count=video.frame_count,
+            rate=mean_rate(video),
+            labelling=labelling,
+            footage=_Footage(video),
+            split=video.split,
+            primary=(video.primary_actor, video.primary_action)
+            if video.primary_is_chosen
+            else None,
+            start_time=video.trimmed_at / mean_rate(video),
+        )
+
+
+def mean_rate(video: Video) -> float:
+    return video.frame_count / video.duration if video.duration else DEFAULT_FPS
+
+
+@dataclass(frozen=True)
+class _Footage:
+    video: Video
+
+    def jpegs(self, frames: Sequence[int]) -> Iterator[bytes]:
+        with open_video_reader(self.video) as reader:
+            yield from map(encode_jpeg, reader.pick(frames))
+
+    def clip(self, width: int, height: int) -> Iterator[bytes]:
+        with storage.local_path(original_name(self.video.sha256)).open("rb") as file:
+            yield from clip_chunks(file, frame_index(self.video), (width, height))

@@ -1,0 +1,259 @@
+"""Annotation files into a project: all of them, or nothing.
+
+Everything slow happens first, and writes no row. One short transaction then stores the result.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from annotator_app import storage
+from annotator_app.core.errors import InputError
+from annotator_app.core.formats import registry
+from annotator_app.core.formats.fitting import Target, fit
+from annotator_app.core.formats.found import Found, FoundVideo
+from annotator_app.core.formats.matching import Catalogue, UnknownVideosError, only
+from annotator_app.core.formats.media import Media, on_disk
+from annotator_app.core.formats.naming import rename
+from annotator_app.core.formats.sources import File, open_source
+from annotator_app.core.labels import Labelling
+from annotator_app.core.video.sources import Source as VideoSource
+from annotator_app.models.annotations import Annotation, AuthorKind, Status
+from annotator_app.models.projects import Project, Role
+from annotator_app.models.users import User
+from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.selectors.access import require_role, role_of
+from annotator_app.selectors.annotations import accepted_in
+from annotator_app.selectors.frames import frame_index
+from annotator_app.services.annotations import require_ready, store_annotations
+from annotator_app.services.exports import mean_rate
+from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.projects import add_labels
+from annotator_app.services.split import align_splits
+from annotator_app.services.video_files import StoredFile, release_files, store_video
+from annotator_app.services.videos import register_video
+
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    format: str = ""  # Recognised from the files unless it is given.
+    video: str = ""  # A name, or #ID. Otherwise the files say which videos they are about.
+    add_labels: bool = False
+    mapping: Mapping[str, str] = field(default_factory=dict)  # To "" leaves a label out.
+    model: str = ""  # The files are this model's predictions.
+    size: tuple[int, int] | None = None  # Of the pictures that were annotated.
+    frame_offset: int = 0
+    skip_missing: bool = False
+
+
+@dataclass
+class _Item:
+    found: FoundVideo
+    video: Video
+    stored: StoredFile | None = None  # Of a video that came with the files, and has no row yet.
+    labelling: Labelling = field(default_factory=Labelling)
+
+
+def import_files(
+    *,
+    project: Project,
+    user: User,
+    paths: Iterable[Path],
+    names: Iterable[str] = (),
+    options: ImportOptions | None = None,
+    progress: Progress = no_progress,
+    before_commit: Callable[[Report], None] | None = None,
+) -> Report:
+    """Import files, folders and zips. Videos that come with them are added if they are new."""
+    options = options or ImportOptions()
+    require_role(user, project, Role.OWNER if options.add_labels else Role.ANNOTATOR)
+    with (
+        open_source(paths, names, lambda share: progress(0.3 * share, "Reading")) as source,
+        ExitStack() as undo,
+    ):
+        entry, found = registry.read(
+            source,
+            options.format,
+            predictions_wanted=bool(options.model),
+        )
+        catalogue = Catalogue(project.videos.exclude(status=VideoStatus.FAILED))
+        chosen = _chosen_video(project, catalogue, found, options.video)
+        taxonomy = rename(found, project.taxonomy, options.mapping, options.add_labels)
+        media = Media(source, masks=entry.name == "davis")
+        located = _locate(found, chosen, catalogue, media, options.skip_missing)
+        items = []
+        for done, (video, where) in enumerate(located):
+            progress(0.3 + 0.7 * done / len(located), video.name)
+            item = (
+                _Item(video, where) if isinstance(where, Video) else _new_item(video, where, undo)
+            )
+            item.labelling = fit(found, video, _target(item, options))
+            items.append(item)
+        _refuse_repeats(items)
+        added = [(p.actor, p.action) for p in taxonomy.pairs[len(project.taxonomy.pairs) :]]
+        with transaction.atomic():
+            if added:
+                add_labels(project=project, labels=added)
+            report = {"format": entry.name} | _store(project, user, items, options, found)
+            report["labels_added"] = [f"{actor}-{action}" for actor, action in added]
+            if before_commit:
+                before_commit(report)
+        undo.pop_all()
+    return report
+
+
+def _chosen_video(
+    project: Project, videos: Catalogue[Video], found: Found, name: str
+) -> Video | None:
+    """The video that the user named. Only the part of the files that is about it is kept."""
+    if not name:
+        return None
+    by_id = next((video for video in videos.videos if name == f"#{video.pk}"), None)
+    if not (video := videos.find([name, Path(name).stem]) or by_id):
+        raise InputError(f"“{project.name}” has no video called “{name}”. Add it first.")
+    found.skipped.add("Videos other than the chosen one", video.name, len(found.videos) - 1)
+    found.videos = [only(found.videos, video.name)]
+    return video
+
+
+def _locate(
+    found: Found, chosen: Video | None, videos: Catalogue[Video], media: Media, skip_missing: bool
+) -> list[tuple[FoundVideo, Video | list[File]]]:
+    """For each video in the files: the project's video, or else its own files."""
+    located, missing = [], []
+    for video in found.videos:
+        if where := chosen or videos.find(video.names) or media.find(video):
+            located.append((video, where))
+        elif skip_missing or not (video.tracks or video.labelled_frames):
+            found.skipped.add(
+                "Videos that are neither in the project nor in the files", video.place
+            )
+        else:
+            missing.append(video)
+    if missing or not located:
+        raise UnknownVideosError.about(missing or found.videos, len(found.videos))
+    return located
+
+
+def _new_item(found: FoundVideo, files: list[File], undo: ExitStack) -> _Item:
+    with (
+        storage.scratch_folder() as scratch,
+        VideoSource.at(on_disk(files, scratch)).open() as file,
+    ):
+        name = files[0].path.name if len(files) == 1 else f"{files[0].path.parent.name}.zip"
+        stored = store_video(file=file, filename=name)
+    undo.callback(release_files, sha256=stored.sha256)
+    assert stored.index
+    video = Video(name=found.name, sha256=stored.sha256, status=VideoStatus.READY)
+    video.width, video.height, video.frame_count = *stored.index.size, stored.index.frame_count
+    return _Item(found, video, stored)
+
+
+def _target(item: _Item, options: ImportOptions) -> Target:
+    require_ready(video := item.video)
+    return Target(
+        *(video.name, video.width, video.height, video.frame_count),
+        times=partial(_frame_times, item),
+        chosen=bool(options.video),
+        annotated_size=options.size,
+        frame_offset=options.frame_offset,
+    )
+
+
+def _frame_times(item: _Item) -> np.ndarray:
+    if item.video.steady_rate and not item.stored:
+        return np.arange(item.video.frame_count) / mean_rate(item.video)
+    return frame_index(item.video).times
+
+
+def _refuse_repeats(items: list[_Item]) -> None:
+    first: dict[object, _Item] = {}
+    for item in items:
+        earlier = first.setdefault(item.video.pk or item.video.name, item)
+        if earlier is not item:
+            raise InputError(
+                f"{earlier.found.place} and {item.found.place} are both about "
+                f"“{item.video.name}”. Import them one at a time."
+            )
+
+
+def _store(
+    project: Project, user: User, items: list[_Item], options: ImportOptions, found: Found
+) -> Report:
+    """The owner's labels are accepted where none are yet. Predictions never are."""
+    for item in items:
+        if item.stored:
+            code = {"code": item.found.code} if _is_free(project, item.found.code) else {}
+            item.video = register_video(
+                project=project, stored=item.stored, name=item.video.name, user=user, **code
+            )
+    list(project.videos.select_for_update().order_by("pk").values_list("pk"))  # Hold them.
+    taken = set(accepted_in(project).values_list("video", flat=True))
+    is_owner = role_of(user, project.pk) == Role.OWNER
+    pairs = []
+    for item in items:
+        model = (options.model or item.found.model)[:200]
+        trusted = is_owner and not model and item.video.pk not in taken
+        if trusted or item.stored:
+            _describe(item)
+        if not (item.labelling.tracks or item.labelling.labelled_frames):
+            found.skipped.add("Videos with nothing to import", item.found.place)
+            continue
+        status = Status.PREDICTION if model else Status.ACCEPTED if trusted else Status.SUBMITTED
+        annotation = Annotation(
+            video=item.video,
+            author=user,
+            author_kind=AuthorKind.MODEL if model else AuthorKind.IMPORT,
+            author_name=model or _file_name(item.found),
+            status=status,
+        )
+        pairs.append((annotation, item.labelling))
+    store_annotations(pairs=pairs)
+    if any(item.found.split for item in items):
+        moved = align_splits(project=project)
+        found.notes.add("Videos put in the split of others with their footage", project.name, moved)
+    statuses = Counter(annotation.status for annotation, _ in pairs)
+    tracks = [track for _, labelling in pairs for track in labelling.tracks]
+    return {
+        "videos_added": sum(bool(item.stored) for item in items),
+        "accepted": statuses[Status.ACCEPTED],
+        "waiting_for_review": statuses[Status.SUBMITTED],
+        "predictions": statuses[Status.PREDICTION],
+        "annotations": [annotation.pk for annotation, _ in pairs],
+        "tracks": len(tracks),
+        "boxes": sum(len(t.boxes) - int(np.count_nonzero(t.boxes.outside)) for t in tracks),
+        "outlines": sum(not key.outside for track in tracks for key in track.outlines),
+        "skipped": found.skipped.to_json(),
+        "notes": found.notes.to_json(),
+    }
+
+
+def _describe(item: _Item) -> None:
+    """Keep what the files say of the video itself: its split and its primary pair."""
+    if item.found.split not in ("", item.video.split):
+        Video.objects.filter(pk=item.video.pk).update(split=item.found.split)
+    if item.found.primary:
+        actor, action = item.found.primary
+        Video.objects.filter(pk=item.video.pk).update(
+            primary_actor=actor, primary_action=action, primary_is_chosen=True
+        )
+
+
+def _is_free(project: Project, code: str) -> bool:
+    """Whether a video can keep the id that it had in A2D."""
+    namesakes = Video.with_binned.filter(project=project, code__iexact=code)
+    return bool(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", code)) and not namesakes.exists()
+
+
+def _file_name(video: FoundVideo) -> str:
+    return "".join(filter(str.isprintable, video.place.file.path.parts[0]))[:200]

@@ -1,0 +1,45 @@
+/** The tables in which imports and exports report. */
+import { h } from "../lib/dom.js";
+
+/** @typedef {{what: string, count: number, first: string}} Remark */
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+}
+
+/**
+ * @param {string} title
+ * @param {Remark[]} remarks
+ * @param {string} [unit]
+ */
+export function remarkTable(title, remarks, unit = "Count") {
+  if (!remarks.length) return "";
+  const head = h("tr", {}, h("th", { scope: "col" }, title), h("th", { scope: "col", class: "number" }, unit));
+  const rows = remarks.map(({ what, count, first }) =>
+    h("tr", {}, h("td", {}, what, h("small", {}, first)), h("td", { class: "number" }, count.toLocaleString("en"))),
+  );
+  return h("table", { class: "remarks" }, h("thead", {}, head), h("tbody", {}, rows));
+}
+
+/**
+ * Videos that were left out, a row for each reason.
+ * @param {{video: string, reason: string}[]} videos
+ * @returns {Remark[]}
+ */
+export function byReason(videos) {
+  /** @type {Map<string, string[]>} */
+  const groups = new Map();
+  for (const { video, reason } of videos) {
+    if (!groups.has(reason)) groups.set(reason, []);
+    groups.get(reason)?.push(video);
+  }
+  return [...groups].slice(0, 30).map(([what, names]) => ({
+    what,
+    count: names.length,
+    first: names.slice(0, 5).join(", ") + (names.length > 5 ? ", …" : ""),
+  }));
+}
