@@ -1,4 +1,4 @@
-"""The search for minimal videos: stimuli, their pixels, and the strategies that choose among them."""
+"""The search for minimal videos: stimuli, their pixels, and strategies to choose among them."""
 
 from annotator_app.core.reduction.evidence import Evidence, Settings, Tally
 from annotator_app.core.reduction.plan import Assignment, Node, Plan, Result

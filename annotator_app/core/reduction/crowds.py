@@ -207,7 +207,7 @@ HELD_OUT = ("viewers", "ledges")
 
 
 def make_crowd(family: str, root: Stimulus, seed: int) -> Crowd:
-    """One world of a family, drawn again until its root is recognised, as a chosen clip would be."""
+    """One world of a family, redrawn until its root is recognised, as a chosen clip would be."""
     if family not in FAMILIES:
         raise InputError(f"There is no crowd called {family!r}. Use {', '.join(FAMILIES)}.")
     attempt = 0

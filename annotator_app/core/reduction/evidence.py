@@ -88,7 +88,7 @@ def _wilson(rate: float, total: int, z: float = 1.96) -> tuple[float, float]:
 
 
 def chance_above(right: int, wrong: int, threshold: float) -> float:
-    """P(true rate > threshold) from a flat prior, which is P(Binomial(n + 1, threshold) <= right)."""
+    """P(true rate > threshold) from a flat prior: P(Binomial(n + 1, threshold) <= right)."""
     trials = right + wrong + 1
     hit, miss = math.log(threshold), math.log1p(-threshold)
     terms = (

@@ -1,4 +1,4 @@
-"""The protocol of Ben-Yosef, Kreiman and Ullman: a fixed panel on every child of a recognised node."""
+"""The protocol of Ben-Yosef, Kreiman and Ullman: a fixed panel on each child in turn."""
 
 import math
 

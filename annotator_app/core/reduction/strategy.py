@@ -76,7 +76,7 @@ class Strategy(ABC):
         )
 
     def offers(self, evidence: Evidence, count: int) -> list[Assignment]:
-        """Where the next `count` people would go if they came at once; fewer if fewer are of use."""
+        """Where the next `count` people would go, all at once, as far as they are of use."""
         offers: list[Assignment] = []
         while queue := self.plan(evidence).queue()[: count - len(offers)]:
             offers += queue
@@ -97,7 +97,7 @@ class Strategy(ABC):
         return "root_unrecognised" if progress.verdict(self.root) is False else "exhausted"
 
     def _confirmation(self, result: Stimulus, evidence: Evidence) -> Confirmation:
-        """Confirmed if a fresh panel recognises the result, and fresh panels none of its children."""
+        """Confirmed if a fresh panel recognises the result, and none recognises a child."""
         own, *children = (
             evidence.panel(node).verdict(self.settings.panel, self.settings.threshold)
             for node in (result, *self.children(result))

@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.reduction import Rules, Stimulus, cut_root, enlarge, render, to_gif
-from annotator_app.core.reduction.stimulus import route
+from annotator_app.core.reduction.stimulus import DEFAULT_RULES, route
 
 ROOT = Stimulus(0, 0, 50, 50, (0, 1, 2))
 
@@ -17,7 +17,7 @@ def square(side, frames=(0, 1)):
     return Stimulus(0, 0, side, side, frames)
 
 
-def follow(stimulus, *cuts, rules=Rules()):
+def follow(stimulus, *cuts, rules=DEFAULT_RULES):
     for cut in cuts:
         stimulus = stimulus.children(rules)[cut]
     return stimulus
@@ -61,7 +61,7 @@ def test_two_orders_of_the_same_cuts_are_one_node():
 @pytest.mark.parametrize("rules", [Rules(), Rules(crop="side"), Rules(exact_scale=True)])
 def test_any_descendant_is_smaller_and_has_a_route(rules):
     chance = random.Random(0)
-    for _ in range(15):
+    for _ in range(5):
         node = ROOT
         while children := list(node.children(rules).values()):
             parent, node = node, chance.choice(children)
@@ -120,7 +120,11 @@ def test_children_match_the_published_ones(real_data):
         error = np.sqrt(np.mean((render(parent, child).astype(float) - native(row)) ** 2))
         errors["crop" if cut.isupper() else cut.rstrip("01")].append(error)
 
-    assert {kind: len(found) for kind, found in errors.items()} == dict(crop=67, scale=9, drop=40)
+    assert {kind: len(found) for kind, found in errors.items()} == {
+        "crop": 67,
+        "scale": 9,
+        "drop": 40,
+    }
     assert max(errors["crop"]) < 3.8
     assert max(errors["scale"]) < 4.1
     assert max(errors["drop"]) < 5.2

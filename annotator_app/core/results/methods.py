@@ -1,0 +1,165 @@
+"""A methods paragraph, written from a study's real settings and counts."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from annotator_app.core.reduction import Settings
+
+SOURCE = "Ben-Yosef, Kreiman and Ullman (2020)"
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How one search was run. Searches with equal protocols share their sentences."""
+
+    side: int
+    strategy: str
+    settings: Settings
+    display_px: int
+    hz: float
+    greyscale: bool
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What happened when the study met people."""
+
+    participants: int
+    providers: Sequence[str]
+    answers: int
+    excluded: Mapping[str, int]  # by reason
+    practice_trials: int
+    catch_trials: int
+    judged: int  # answers that went to a grader
+    waiting: int
+    kappas: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Facts:
+    protocols: Sequence[Protocol]
+    frame_counts: Sequence[int]
+    action_types: Sequence[str]
+    confirmations: Mapping[str, int]  # by outcome
+    probes: int
+    lists: int
+    conduct: Conduct | None  # None if a model answered
+
+
+def methods(facts: Facts) -> str:
+    sentences = [
+        *_searches(facts),
+        *_follow_ups(facts),
+        *(_conduct(facts.conduct) if facts.conduct else ["A model, not people, gave the answers."]),
+    ]
+    if facts.protocols:
+        sentences.append(
+            "Results at the size floor or with a single frame, and any that fresh panels refuted, "
+            "were left out of the statistics. Gaps were tested with two-sided paired t tests, with "
+            "one difference for each search."
+        )
+    return " ".join(sentences)
+
+
+def published_methods(families: int) -> str:
+    return (
+        f"The stimuli and recognition rates of {_count(families, 'minimal video')} and their "
+        "sub-minimal versions were imported as published; no new answers were collected. Cite "
+        "their authors, whose methods apply. Gaps were tested with two-sided paired t tests, with "
+        "one difference for each family."
+    )
+
+
+def _searches(facts: Facts) -> Iterable[str]:
+    if not facts.protocols:
+        return
+    fewest, most = min(facts.frame_counts), max(facts.frame_counts)
+    yield (
+        f"We searched for minimal videos, as defined by {SOURCE}, in "
+        f"{_count(len(facts.protocols), 'clip')} ({_listed(facts.action_types)}) of "
+        f"{fewest if fewest == most else f'{fewest} to {most}'} frames."
+    )
+    groups = Counter(facts.protocols)
+    for protocol, count in groups.items():
+        subject = "Each search" if len(groups) == 1 else _count(count, "search", "searches")
+        yield f"{subject} started from a square of {protocol.side} × {protocol.side} pixels."
+        yield from _stimuli(protocol)
+        yield from _strategy(protocol)
+
+
+def _stimuli(protocol: Protocol) -> Iterable[str]:
+    rules, size = protocol.settings.rules, protocol.display_px
+    region = "at a scale of exactly 0.8" if rules.exact_scale else "over the same region"
+    yield (
+        f"The children of a stimulus were four corner crops that kept 80% of its {rules.crop}, a "
+        f"version with 80% of its resolution {region}, and one version for each dropped frame, "
+        f"down to {rules.min_side} pixels and one frame."
+    )
+    yield (
+        f"Stimuli were shown in {'greyscale' if protocol.greyscale else 'colour'}, enlarged to "
+        f"{size} × {size} pixels by bicubic interpolation and looped at {protocol.hz:g} Hz. A "
+        f"stimulus was recognised if more than {100 * protocol.settings.threshold:g}% of the "
+        "answers named both its object and its action, and minimal if none of its children was."
+    )
+
+
+def _strategy(protocol: Protocol) -> Iterable[str]:
+    settings = protocol.settings
+    wanted = _count(settings.results, "minimal video")
+    if protocol.strategy == "adaptive":
+        yield (
+            f"The search was adaptive and looked for {wanted}: a Bayesian model of all stimuli "
+            "chose the stimulus for each answer, and gave each result a probability of being "
+            "minimal. Counts that steer a search are biased, so its rates and tests are "
+            f"exploratory unless they come from a fresh panel of {settings.panel}."
+        )
+    else:
+        followed = (
+            "every recognised child"
+            if settings.follow == "every"
+            else f"the best recognised child until it had {wanted}"
+        )
+        yield f"Each child got a fixed panel of {settings.panel}, and we followed {followed}."
+
+
+def _follow_ups(facts: Facts) -> Iterable[str]:
+    if total := sum(facts.confirmations.values()):
+        outcomes = _listed([f"{count} {name}" for name, count in facts.confirmations.items()])
+        yield f"Fresh fixed panels saw {_count(total, 'result')} and each child ({outcomes})."
+    if facts.probes:
+        yield f"Fresh fixed panels were asked to name {_count(facts.probes, 'probed part')}."
+    if facts.lists:
+        yield f"Fixed panels saw each clip of {_count(facts.lists, 'fixed list')}."
+
+
+def _conduct(conduct: Conduct) -> Iterable[str]:
+    if not conduct.participants:
+        yield "No answers have been collected yet."
+        return
+    yield (
+        f"In all, {_count(conduct.participants, 'participant')}, recruited through "
+        f"{_listed(conduct.providers)}, gave {_count(conduct.answers, 'answer')} in free text. "
+        "Each participant identity saw at most one stimulus of each action type, and had "
+        f"{_count(conduct.practice_trials, 'practice trial')} and "
+        f"{_count(conduct.catch_trials, 'catch trial')}."
+    )
+    if reasons := [f"{count:,}: {reason}" for reason, count in conduct.excluded.items()]:
+        total = _count(sum(conduct.excluded.values()), "answer")
+        yield f"We excluded {total} ({'; '.join(reasons)})."
+    yield (
+        "Answers were matched against lists of accepted and rejected words, and graders who were "
+        f"blind to the stimulus judged {conduct.judged:,} that the lists did not settle."
+    )
+    if conduct.kappas:
+        yield f"Cohen's κ between graders was {_listed([f'{k:.2f}' for k in conduct.kappas])}."
+    if conduct.waiting:
+        yield f"Grading is not finished: {_count(conduct.waiting, 'answer')} to go."
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

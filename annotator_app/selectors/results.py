@@ -1,0 +1,170 @@
+"""A study's results. People's answers, published rates and a model's answers are never pooled."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, Q
+
+from annotator_app.core.reduction import Stimulus, is_temporal
+from annotator_app.core.results.methods import Conduct, Facts, Protocol, methods, published_methods
+from annotator_app.core.results.summary import Family, Measure, summarise
+from annotator_app.models.searches import Search
+from annotator_app.models.studies import Study
+from annotator_app.models.visits import Response
+from annotator_app.selectors.grading import grader_agreement
+from annotator_app.selectors.nodes import rated_nodes
+
+Row = dict[str, Any]  # A node, as `rated_nodes` gives it.
+
+LEFT_OUT = {
+    "floor": "at the size floor",
+    "single_frame": "a single frame",
+    "refuted": "refuted by fresh panels",
+    "grading": "answers wait for a grader",
+}
+_PROVIDERS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """A search's result, with the stimuli around it by their role."""
+
+    search: Search
+    node: Row
+    members: dict[str, list[Row]]
+
+    @property
+    def left_out(self) -> str:
+        """Why it is not in the statistics, if it is not.
+
+        A family waits as a whole for its grades: its fully graded members are its best ones.
+        """
+        if self.node["result"] != "minimal":
+            return str(self.node["result"])
+        if self.node["confirmation"] == "refuted":
+            return "refuted"
+        waits = any(row["ungraded"] for rows in self.members.values() for row in rows)
+        return "grading" if waits else ""
+
+    @property
+    def family(self) -> Family:
+        measures = {
+            role: [
+                Measure(r["id"], r["rate"], r["exploratory"]) for r in rows if r["rate"] is not None
+            ]
+            for role, rows in self.members.items()
+        }
+        return Family(self.search.pk, self.node["side"], len(self.node["frames"]), measures)
+
+
+class Results:
+    """What one crowd found in a study, in a fixed number of queries. By default, people."""
+
+    def __init__(self, study: Study, crowd: str = "") -> None:
+        searches = study.searches.exclude(status=Search.Status.FAILED).select_related("action_type")
+        every = list(searches.order_by("pk"))
+        self.study = study
+        self.crowds = [name for name in Search.Crowd.values if name in {s.crowd for s in every}]
+        self.crowd = crowd or next(iter(self.crowds), Search.Crowd.PEOPLE)
+        self.searches = [search for search in every if search.crowd == self.crowd]
+        self.reductions = [s for s in self.searches if s.kind == Search.Kind.REDUCTION]
+
+    @cached_property
+    def found(self) -> list[Found]:
+        by_search: dict[int, list[Row]] = defaultdict(list)
+        for row in rated_nodes(self.reductions):
+            by_search[row["search"]].append(row)
+        return [found for s in self.reductions for found in found_in(s, by_search[s.pk])]
+
+    @cached_property
+    def families(self) -> list[Family]:
+        return [found.family for found in self.found if not found.left_out]
+
+    def summary(self) -> dict[str, Any]:
+        statistics = summarise(self.families)
+        return {
+            "crowd": self.crowd,
+            "minimal_videos": len(self.families),
+            "exploratory": statistics.exploratory,
+            **asdict(statistics),
+            "results": [_described(found) for found in self.found],
+        }
+
+    def methods(self) -> str:
+        if self.crowd == Search.Crowd.PUBLISHED:
+            return published_methods(len(self.found))
+        kinds = Counter(search.kind for search in self.searches)
+        nodes = self.study.searches.filter(crowd=self.crowd, nodes__confirmation__gt="")
+        outcomes = nodes.values_list("nodes__confirmation").annotate(Count("pk"))
+        facts = Facts(
+            protocols=[
+                Protocol(s.side, s.strategy, s.settings, s.display_px, s.rate_hz, s.greyscale)
+                for s in self.reductions
+            ],
+            frame_counts=[len(search.video_frames) for search in self.reductions],
+            action_types=sorted({search.action_type.name for search in self.reductions}),
+            confirmations=dict(sorted(outcomes)),
+            probes=kinds[Search.Kind.PROBE],
+            lists=kinds[Search.Kind.LIST],
+            conduct=_conduct(self.study) if self.crowd == Search.Crowd.PEOPLE else None,
+        )
+        return methods(facts)
+
+
+def found_in(search: Search, rows: list[Row]) -> list[Found]:
+    by_id, by_key = {row["id"]: row for row in rows}, {row["key"]: row for row in rows}
+    found = []
+    for row in (row for row in rows if row["result"]):
+        if search.crowd == Search.Crowd.PUBLISHED:
+            children = {other["cut"]: other for other in rows if other["parent"] == row["id"]}
+        else:
+            stimulus = Stimulus(*(row[name] for name in ("x", "y", "extent", "side", "frames")))
+            keys = {cut: c.key for cut, c in stimulus.children(search.settings.rules).items()}
+            children = {cut: by_key[key] for cut, key in keys.items() if key in by_key}
+        members = {
+            "super_minimal": [by_id[row["parent"]]] if row["parent"] in by_id else [],
+            "minimal": [row],
+            "spatial": [child for cut, child in children.items() if not is_temporal(cut)],
+            "temporal": [child for cut, child in children.items() if is_temporal(cut)],
+        }
+        found.append(Found(search, row, members))
+    return found
+
+
+def _described(found: Found) -> dict[str, Any]:
+    node = found.node
+    return {
+        "search": found.search.pk,
+        "name": found.search.name,
+        "node": node["id"],
+        "kind": node["result"],
+        "frames": len(node["frames"]),
+        **{name: node[name] for name in ("side", "rate", "interval", "exploratory")},
+        **{name: node[name] for name in ("probability", "confirmation")},
+        "left_out": LEFT_OUT.get(found.left_out, ""),
+    }
+
+
+def _conduct(study: Study) -> Conduct:
+    responses = Response.objects.filter(node__search__study=study)
+    counted = Q(excluded="")
+    counts = responses.aggregate(
+        participants=Count("exposure__participant", distinct=True),
+        answers=Count("pk"),
+        judged=Count("pk", filter=counted & Q(phrase__by_grader=True)),
+        waiting=Count("pk", filter=counted & Q(phrase__verdict=None)),
+        **{reason: Count("pk", filter=Q(excluded=reason)) for reason in Response.Excluded.values},
+    )
+    excluded = {str(label): counts.pop(reason) for reason, label in Response.Excluded.choices}
+    providers = study.visits.filter(shown__gt=0).values_list("participant__provider", flat=True)
+    kappas = [figure.kappa for *_, figure in grader_agreement(study) if figure.kappa is not None]
+    return Conduct(
+        providers=sorted(_PROVIDERS.get(name, name) for name in providers.distinct()) or ["a link"],
+        excluded={reason: count for reason, count in excluded.items() if count},
+        practice_trials=study.practice_trials,
+        catch_trials=study.catch_trials,
+        kappas=kappas,
+        **counts,
+    )

@@ -1,0 +1,119 @@
+"""Importing published minimal videos, with their rates, as a study of their own."""
+
+import uuid
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from django.db import transaction
+
+from annotator_app import storage
+from annotator_app.core.formats.sources import open_source
+from annotator_app.core.reduction import Rules, Stimulus
+from annotator_app.core.results.published import PublishedFamily, read_families
+from annotator_app.models.jobs import Job, Lane
+from annotator_app.models.projects import Project
+from annotator_app.models.searches import Search
+from annotator_app.models.studies import Study
+from annotator_app.models.users import User
+from annotator_app.services.jobs import Progress, enqueue
+from annotator_app.services.nodes import add_node
+from annotator_app.services.searches import new_search
+from annotator_app.services.studies import create_study
+
+DEFAULT_NAME = "Published minimal videos"
+
+
+def new_published_study(*, project: Project, name: str = "") -> Study:
+    return create_study(project=project, name=name or DEFAULT_NAME, status=Study.Status.CLOSED)
+
+
+def start_import(
+    *, project: Project, user: User, upload: IO[bytes], filename: str, name: str = ""
+) -> tuple[Study, Job]:
+    """The study exists from now on, so that a job that runs twice still fills only one."""
+    stored = f"{storage.project_folder(project.pk)}/published/{uuid.uuid4().hex}"
+    storage.save(stored, upload)
+    with transaction.atomic():
+        study = new_published_study(project=project, name=name)
+        return study, enqueue(
+            kind="results.import_families",
+            args={"study_id": study.pk, "upload": stored, "filename": filename},
+            lane=Lane.MEDIA,
+            title=f"Import {filename}",
+            project=project,
+            user=user,
+        )
+
+
+def read_path(path: Path, name: str = "") -> list[PublishedFamily]:
+    """From a folder or a zip. A table by itself stands for the folder that it is in."""
+    with open_source([path.parent if path.suffix.lower() == ".csv" else path], [name]) as source:
+        return read_families(source)
+
+
+def import_upload(*, study: Study, upload: str, filename: str, progress: Progress) -> None:
+    if not study.searches.exists():
+        progress(0.1, "Reading the pictures")
+        families = read_path(storage.local_path(upload), filename)
+        progress(0.6, "Storing the families")
+        store_families(study=study, families=families)
+    storage.delete(upload)
+
+
+def abandon_import(*, study_id: int, upload: str) -> None:
+    Study.objects.filter(pk=study_id, searches=None).delete()
+    storage.delete(upload)
+
+
+@transaction.atomic
+def store_families(*, study: Study, families: list[PublishedFamily]) -> None:
+    """Each family becomes a finished search whose root is its minimal video."""
+    for family in families:
+        count, side = family.minimal.frames.shape[:2]
+        search = new_search(
+            study=study,
+            name=family.name,
+            action_type=family.name.rstrip("0123456789 _-") or family.name,
+            words=None,
+            crowd=Search.Crowd.PUBLISHED,
+            status=Search.Status.FINISHED,
+            outcome="done",
+            strategy="paper",
+            video_frames=list(range(count)),
+            extent=side,
+            side=side,
+            rate_hz=family.hz,
+        )
+        _store_nodes(search, family)
+
+
+def _store_nodes(search: Search, family: PublishedFamily) -> None:
+    root = search.root
+    minimal = add_node(
+        search=search,
+        frames=family.minimal.frames,
+        stimulus=root,
+        published_rate=family.minimal.rate,
+        state="minimal",
+        result=root.kind(),
+        label="minimal video",
+    )
+    recipes: dict[str, Stimulus] = root.children(Rules(min_side=1))
+    for cut, child in family.children.items():
+        recognised = child.rate is not None and child.rate > search.threshold
+        add_node(
+            search=search,
+            frames=child.frames,
+            stimulus=replace(recipes.get(cut, root), side=child.frames.shape[1]),
+            key=cut,
+            parent=minimal,
+            cut=cut,
+            depth=1,
+            published_rate=child.rate,
+            state="untested"
+            if child.rate is None
+            else "recognised"
+            if recognised
+            else "unrecognised",
+        )
