@@ -10,7 +10,7 @@ from annotator_app.models.videos import Video
 
 
 class Search(models.Model):
-    """A reduction chooses its own nodes. Every other kind puts a fixed panel on each of its nodes."""
+    """A reduction chooses its own nodes. Every other kind puts a fixed panel on each."""
 
     PROJECT = "study__project"
 

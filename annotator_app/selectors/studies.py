@@ -1,0 +1,75 @@
+"""How far a study has come, and how many more people it needs."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+
+from annotator_app.models.searches import Node, Search
+from annotator_app.models.studies import Study
+
+HELD_BY_GRADING = "grading"  # A search's outcome while nothing but a grader can move it on.
+UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUSED)
+
+# About what one minimal video takes; docs/search.md has the measurements.
+_TYPICAL_ANSWERS = {"adaptive": 300, "paper": 1_700}
+
+
+@dataclass(frozen=True)
+class Demand:
+    people: int  # Who could be given a stimulus now, beyond those at work.
+    waiting_answers: int
+    held_by_grading: bool
+    finished: bool
+
+
+def searches_in(study: Study) -> QuerySet[Any]:
+    return with_totals(study.searches.order_by("pk"))
+
+
+def with_totals(searches: QuerySet[Search]) -> QuerySet[Any]:
+    """With `answers`, `waiting` (for a grader), `results` and `places` (open now)."""
+    counted = F("nodes__right") + F("nodes__wrong") + F("nodes__ungraded")
+    is_open = Q(nodes__taken__lt=F("nodes__quota"))
+    return searches.select_related("action_type", "rubric").annotate(
+        answers=Coalesce(Sum(counted), 0),
+        waiting=Coalesce(Sum("nodes__ungraded"), 0),
+        results=Count("nodes", filter=Q(nodes__result="minimal")),
+        places=Coalesce(Sum(F("nodes__quota") - F("nodes__taken"), filter=is_open), 0),
+    )
+
+
+def demand(study: Study) -> Demand:
+    """One person answers once for each action type, so the fullest type sets the number."""
+    fields = ("action_type", "status", "outcome", "places", "waiting")
+    searches = list(searches_in(study).filter(crowd=Search.Crowd.PEOPLE).values(*fields))
+    running = [search for search in searches if search["status"] == Search.Status.RUNNING]
+    places: Counter[int] = Counter()
+    for search in running:
+        places[search["action_type"]] += search["places"]
+    return Demand(
+        people=max(places.values(), default=0),
+        waiting_answers=sum(search["waiting"] for search in searches),
+        held_by_grading=bool(running) and all(s["outcome"] == HELD_BY_GRADING for s in running),
+        finished=bool(searches) and not any(s["status"] in UNFINISHED for s in searches),
+    )
+
+
+def expected_visits(study: Study) -> int:
+    """A rough count of the people that the whole study takes. A dry run gives a better one."""
+    searches = study.searches.filter(crowd=Search.Crowd.PEOPLE).exclude(status=Search.Status.FAILED)
+    answers: Counter[int] = Counter()
+    for search in searches.annotate(size=Count("nodes")):
+        if search.kind == Search.Kind.REDUCTION:
+            scale = search.panel / 30 if search.is_fixed_panel else 1
+            needed = round(_TYPICAL_ANSWERS[search.strategy] * scale) * search.results_wanted
+        else:
+            needed = search.panel * search.size
+        answers[search.action_type_id] += needed
+    return max(answers.values(), default=0)
+
+
+def open_nodes() -> QuerySet[Node]:
+    return Node.objects.filter(taken__lt=F("quota"))

@@ -1,0 +1,42 @@
+"""Visits, and what each participant could still be shown."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404
+
+from annotator_app.models.searches import Search
+from annotator_app.models.studies import Study
+from annotator_app.models.visits import Exposure, Visit
+from annotator_app.selectors.studies import HELD_BY_GRADING, open_nodes
+
+
+def visit_by_token(token: str) -> Visit:
+    try:
+        return Visit.objects.select_related("study").get(token=token)
+    except Visit.DoesNotExist:
+        raise Http404 from None
+
+
+def unseen_searches(visit: Visit) -> list[tuple[int, int, bool]]:
+    """(search, action type, has an open place) for each running search of an unseen type."""
+    if visit.study.status != Study.Status.LIVE:
+        return []
+    seen = Exposure.objects.filter(participant=visit.participant_id).values("action_type")
+    searches = Search.objects.filter(
+        study=visit.study_id, crowd=Search.Crowd.PEOPLE, status=Search.Status.RUNNING
+    )
+    searches = searches.exclude(action_type__in=seen).annotate(
+        has_place=Exists(open_nodes().filter(search=OuterRef("pk")))
+    )
+    may_open = Q(kind=Search.Kind.REDUCTION) & ~Q(outcome=HELD_BY_GRADING)
+    worthwhile = searches.filter(Q(has_place=True) | may_open)
+    return list(worthwhile.values_list("pk", "action_type", "has_place"))
+
+
+def visits_of_person(study: Study, name: str) -> QuerySet[Visit]:
+    """By pseudonym, provider's id or completion code."""
+    name = name.strip()
+    return study.visits.filter(
+        Q(participant__pseudonym=name.upper())
+        | Q(participant__worker_id=name)
+        | Q(completion_code=name.upper())
+    )

@@ -1,0 +1,91 @@
+"""Words, verdicts, and what follows when either changes."""
+
+from collections.abc import Iterable, Mapping
+
+from django.db import transaction
+
+from annotator_app.core.errors import InputError
+from annotator_app.core.grading import Words, answer_key, judge
+from annotator_app.models.grading import Grade, Phrase, Rubric
+from annotator_app.models.jobs import Job, Lane
+from annotator_app.models.projects import Project
+from annotator_app.models.studies import ActionType
+from annotator_app.models.users import User
+from annotator_app.models.visits import Response
+from annotator_app.services.jobs import Progress, enqueue, no_progress
+from annotator_app.services.nodes import recounting
+
+Lists = Mapping[str, Iterable[str]]
+_BATCH = 200
+
+
+def _checked(words: Lists, part: str) -> dict[str, list[str]]:
+    rules = Words.from_dict(words)
+    if not part and not rules.actions:
+        raise InputError("Give at least one accepted word for the action.")
+    return rules.to_dict()
+
+
+def rubric_for(
+    *, project: Project, action_type: ActionType, words: Lists, part: str = ""
+) -> Rubric:
+    """The project's rubric with these words, so that earlier verdicts are remembered."""
+    tidy = _checked(words, part)
+    known = project.rubrics.filter(action_type=action_type, part=part)
+    same = next((rubric for rubric in known if rubric.words == tidy), None)
+    return same or project.rubrics.create(action_type=action_type, part=part, words=tidy)
+
+
+def phrase_for(*, rubric: Rubric, object_text: str, action_text: str) -> Phrase:
+    """Locked, so that its verdict cannot change before the caller has counted it."""
+    text = answer_key(object_text, action_text)[:600]
+    phrases = Phrase.objects.select_for_update(no_key=True)
+    first_verdict = {"verdict": lambda: judge(text, rubric.rules)}
+    return phrases.get_or_create(rubric=rubric, text=text, defaults=first_verdict)[0]
+
+
+@transaction.atomic
+def grade_phrase(*, phrase: Phrase, grader: User, right: bool, decides: bool = True) -> None:
+    """A verdict holds for everyone who gave this answer, and for everyone who gives it later."""
+    list(Phrase.objects.select_for_update(no_key=True).filter(pk=phrase.pk))
+    Grade.objects.create(phrase=phrase, grader=grader, right=right, decides=decides)
+    if decides:
+        phrase.verdict, phrase.by_grader = right, True
+        with recounting(phrase.responses.all()):
+            phrase.save(update_fields=["verdict", "by_grader"])
+
+
+@transaction.atomic
+def change_words(*, rubric: Rubric, words: Lists, user: User) -> Job:
+    rubric.words = _checked(words, rubric.part)
+    rubric.save(update_fields=["words"])
+    return enqueue(
+        kind="studies.rejudge",
+        args={"rubric_id": rubric.pk},
+        lane=Lane.STUDIES,
+        key=f"studies.rejudge:{rubric.pk}",
+        title="Judge the answers by the new words",
+        project=rubric.project,
+        user=user,
+    )
+
+
+def rejudge(*, rubric: Rubric, progress: Progress = no_progress) -> None:
+    """Apply the present words to every answer that no grader has ruled on."""
+    rules = rubric.rules
+    phrases = list(rubric.phrases.filter(by_grader=False).values_list("pk", "text", "verdict"))
+    for start in range(0, len(phrases), _BATCH):
+        progress(start / len(phrases))
+        judged = ((pk, old, judge(text, rules)) for pk, text, old in phrases[start:][:_BATCH])
+        if changed := {pk: new for pk, old, new in judged if new != old}:
+            _store_verdicts(changed)
+
+
+@transaction.atomic
+def _store_verdicts(verdicts: dict[int, bool | None]) -> None:
+    unruled = Phrase.objects.filter(pk__in=verdicts, by_grader=False)
+    phrases = list(unruled.select_for_update(no_key=True).order_by("pk"))
+    for phrase in phrases:
+        phrase.verdict = verdicts[phrase.pk]
+    with recounting(Response.objects.filter(phrase__in=phrases)):
+        Phrase.objects.bulk_update(phrases, ["verdict"])

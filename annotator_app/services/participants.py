@@ -1,0 +1,49 @@
+"""Erasing a participant on request."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator_app.core.errors import ForbiddenError
+from annotator_app.models.grading import Phrase
+from annotator_app.models.projects import Role
+from annotator_app.models.studies import new_secret
+from annotator_app.models.users import User
+from annotator_app.models.visits import Exposure, Participant, Response, Visit, new_pseudonym
+from annotator_app.selectors.access import role_of
+from annotator_app.services.nodes import recounting
+from annotator_app.services.payments import forget_worker
+from annotator_app.services.trials import free_places
+
+
+def require_may_erase(*, user: User, participant: Participant) -> None:
+    """Erasure reaches every study that the person took part in."""
+    projects = set(participant.visits.values_list("study__project", flat=True))
+    if not user.is_superuser and any(role_of(user, pk) != Role.OWNER for pk in projects):
+        raise ForbiddenError(
+            "This person also took part in a project that you do not own. Ask the owner of "
+            "this installation to erase them."
+        )
+
+
+@transaction.atomic
+def erase_participant(*, participant: Participant) -> None:
+    """Keep only the keyed hash, the action types that it has seen, and empty rows for the books."""
+    forget_worker(participant=participant)
+    visits = list(participant.visits.select_for_update().order_by("pk"))
+    exposures = Exposure.objects.filter(participant=participant)
+    free_places(exposures=exposures)
+    responses = Response.objects.filter(exposure__participant=participant)
+    phrases = list(responses.values_list("phrase", flat=True))
+    with recounting(responses):
+        responses.delete()
+    Phrase.objects.filter(pk__in=phrases, responses=None).delete()
+    exposures.update(visit=None, node=None, turn=0, expires_at=None, state=Exposure.State.LAPSED)
+    for visit in visits:
+        visit.assignment_id, visit.token = f"erased-{visit.pk}", new_secret()
+        visit.arrival, visit.checks, visit.trial, visit.completion_code = {}, [], None, ""
+        visit.shown, visit.failed_check = 0, False
+        visit.stage = Visit.Stage.DONE if visit.finished_at else Visit.Stage.DECLINED
+        visit.save()
+    participant.worker_id, participant.pseudonym = "", new_pseudonym()
+    participant.erased_at = timezone.now()
+    participant.save()

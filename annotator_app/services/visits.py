@@ -1,0 +1,181 @@
+"""A visit from arrival to completion code: consent, instructions, practice, then the trials.
+
+Each reply names the turn that it answers, so a repeated one changes nothing. The trial on screen
+is stored before it is sent, so a reload shows it again.
+"""
+
+import random
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotator_app.core.check_clips import pick_check_clip
+from annotator_app.core.errors import ConflictError, InputError
+from annotator_app.models.studies import ActionType, Study
+from annotator_app.models.visits import Participant, Response, Visit, new_code
+from annotator_app.selectors.visits import unseen_searches
+from annotator_app.services.nodes import recounting
+from annotator_app.services.trials import deal_stimulus, free_places, record_response
+
+Stage = Visit.Stage
+
+# How long somebody waits for a place to open: before their first stimulus, and after it.
+FIRST_WAIT, LATER_WAIT = timedelta(seconds=90), timedelta(seconds=15)
+CATCH_CHANCE = 1 / 3  # That a catch trial which is still owed comes before the next stimulus.
+
+
+def identity_of(provider: str, worker_id: str) -> str:
+    return salted_hmac("participant", f"{provider}:{worker_id}", algorithm="sha256").hexdigest()
+
+
+def visit_path(visit: Visit) -> str:
+    return f"/p/visit/{visit.token}/"
+
+
+@transaction.atomic
+def open_visit(
+    *,
+    study: Study,
+    provider: str,
+    worker_id: str,
+    assignment_id: str = "",
+    arrival: dict[str, Any] | None = None,
+) -> Visit:
+    """The person's visit for this assignment, new or not. The caller decides who is let in."""
+    participant, is_new = Participant.objects.get_or_create(
+        identity=identity_of(provider, worker_id),
+        defaults={"provider": provider, "worker_id": worker_id},
+    )
+    key = {"study": study, "participant": participant, "assignment_id": assignment_id}
+    if is_new:
+        return Visit.objects.create(**key, arrival=arrival or {})
+    if participant.erased_at:
+        participant.worker_id, participant.erased_at = worker_id, None
+        participant.save()
+    visit, _ = Visit.objects.get_or_create(**key, defaults={"arrival": arrival or {}})
+    visit.study = study
+    return visit
+
+
+def take_turn(*, visit: Visit, reply: dict[str, Any]) -> Visit:
+    """Apply a reply if it is for the present turn, and deal the next trial if one is due."""
+    if reply.get("turn") != visit.turn and not _may_move_on(visit):
+        return visit
+    with transaction.atomic():
+        study, visit = visit.study, Visit.objects.select_for_update(no_key=True).get(pk=visit.pk)
+        visit.study = study
+        if reply.get("turn") == visit.turn:
+            _apply(visit, reply)
+        if _needs_trial(visit):
+            _deal(visit)
+        visit.seen_at = timezone.now()
+        visit.save()
+    return visit
+
+
+def _needs_trial(visit: Visit) -> bool:
+    is_recognition = visit.study.kind == Study.Kind.RECOGNITION
+    return is_recognition and visit.stage == Stage.WORK and visit.trial is None
+
+
+def _may_move_on(visit: Visit) -> bool:
+    """Checked without a write, since those who wait for a place keep asking."""
+    if not _needs_trial(visit):
+        return False
+    searches = unseen_searches(visit)
+    return not searches or _waited_enough(visit) or any(place for _, _, place in searches)
+
+
+def _waited_enough(visit: Visit) -> bool:
+    patience = LATER_WAIT if visit.shown else FIRST_WAIT
+    return bool(visit.waiting_since and timezone.now() - visit.waiting_since > patience)
+
+
+def _apply(visit: Visit, reply: dict[str, Any]) -> None:
+    if visit.stage == Stage.CONSENT:
+        if "agree" not in reply:
+            raise InputError("Please say whether you agree to take part.")
+        visit.stage = Stage.INSTRUCTIONS if reply["agree"] else Stage.DECLINED
+    elif visit.stage == Stage.INSTRUCTIONS:
+        visit.stage = Stage.WORK
+    elif visit.stage != Stage.WORK or visit.trial is None:
+        return
+    elif reply.get("leave"):
+        free_places(exposures=visit.exposures.all())
+        _finish(visit)
+    else:
+        _answer(visit, visit.trial, reply)
+    visit.turn += 1
+
+
+def _answer(visit: Visit, trial: dict[str, Any], reply: dict[str, Any]) -> None:
+    if "playback" not in reply:
+        raise InputError("The answer came without its playback record.")
+    said = {"object_text": reply.get("object", ""), "action_text": reply.get("action", "")}
+    visit.trial = None
+    if trial["kind"] == "stimulus":
+        record_response(
+            visit=visit, exposure_id=trial["exposure"], playback=reply["playback"], **said
+        )
+        return
+    visit.checks.append(trial | said)
+    if trial["kind"] == "catch" and (trial["shape"], trial["motion"]) != tuple(said.values()):
+        visit.failed_check = True
+        earlier = Response.objects.filter(exposure__visit=visit)
+        with recounting(earlier):
+            earlier.filter(excluded="").update(excluded=Response.Excluded.CATCH)
+
+
+def _deal(visit: Visit) -> None:
+    searches = unseen_searches(visit)
+    places = [(search, action_type) for search, action_type, place in searches if place]
+    if searches and _deal_check(visit, "practice", visit.study.practice_trials):
+        return
+    catches = visit.study.catch_trials
+    if places and random.random() < CATCH_CHANCE and _deal_check(visit, "catch", catches):
+        return
+    if exposure := deal_stimulus(visit=visit, searches=places):
+        visit.trial = {"kind": "stimulus", "exposure": exposure.pk, "node": exposure.node_id}
+        visit.shown, visit.waiting_since = visit.shown + 1, None
+    elif searches and not _waited_enough(visit):
+        visit.waiting_since = visit.waiting_since or timezone.now()
+    elif not (visit.shown and _deal_check(visit, "catch", catches)):
+        _finish(visit)
+
+
+def _deal_check(visit: Visit, kind: str, wanted: int) -> bool:
+    if sum(check["kind"] == kind for check in visit.checks) >= wanted:
+        return False
+    studied = ActionType.objects.values_list("name", flat=True)
+    if clip := pick_check_clip(new_code(), studied):
+        visit.trial = {"kind": kind, "shape": clip.shape, "motion": clip.motion}
+    return clip is not None
+
+
+def _finish(visit: Visit) -> None:
+    visit.stage, visit.trial = Stage.DONE, None
+    visit.completion_code, visit.finished_at = new_code(), timezone.now()
+
+
+@transaction.atomic
+def finish_visit(*, visit: Visit) -> None:
+    """For work that is done outside these trials. A second call changes nothing."""
+    visit.refresh_from_db(from_queryset=Visit.objects.select_for_update(no_key=True))
+    if visit.stage != Stage.DONE:
+        free_places(exposures=visit.exposures.all())
+        _finish(visit)
+        visit.save()
+
+
+def redeem_code(*, study: Study, code: str) -> Visit:
+    """Check a completion code that somebody hands in. Each is good once."""
+    finished = study.visits.filter(stage=Stage.DONE, completion_code=code.strip().upper())
+    if not (visit := finished.select_related("participant").first()):
+        raise InputError("Nobody in this study was given that code.")
+    if not finished.filter(redeemed_at=None).update(redeemed_at=timezone.now()):
+        raise ConflictError("That code has been redeemed already.")
+    visit.refresh_from_db()
+    return visit

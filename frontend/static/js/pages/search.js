@@ -1,0 +1,90 @@
+/** A search's live page: the tree, its results, and the chosen node. */
+import { api } from "../lib/api.js";
+import { find, h } from "../lib/dom.js";
+import { messageOf } from "../lib/toast.js";
+import { NodePanel } from "../studies/node-panel.js";
+import { RESULTS, rateOf, sizeOf } from "../studies/nodes.js";
+import { Tree } from "../studies/tree.js";
+
+/** @typedef {import("../studies/nodes.js").Node} Node */
+
+/** @type {Record<string, [kind: string, text: string]>} */
+const OUTCOMES = {
+  grading: ["warn", "The search waits for a grader."],
+  confirming: ["info", "Fresh panels are confirming the result."],
+  root_unrecognised: ["bad", "People do not recognise the starting clip, so there is nothing to reduce. Start again from a larger square or other frames."],
+  exhausted: ["warn", "No minimal video was found in what is left of the tree. Undo a prune, or extend a node."],
+};
+
+const page = find("#tree-page");
+const may = { steer: "steer" in page.dataset, grade: "grade" in page.dataset };
+const tree = new Tree(find("#tree"), choose);
+const panel = new NodePanel(find("#node"), may, refresh);
+/** @type {any} */
+let search;
+let resultsDrawn = "";
+
+/** @param {Node} node */
+function choose(node) {
+  tree.chosen = node.id;
+  tree.draw();
+  panel.show(node, search);
+}
+
+/** @param {[kind: string, text: string] | undefined} notice */
+function say(notice) {
+  const [kind, text] = notice ?? ["", ""];
+  const line = Object.assign(find("#outcome"), { hidden: !text, className: `notice ${kind}`, textContent: text });
+  if (text === OUTCOMES.grading[1]) line.append(" ", h("a", { href: `/studies/${search.study}/grading/` }, "Grade now"));
+}
+
+/** @param {Node[]} nodes */
+function showState(nodes) {
+  const { status, answers, waiting, places } = search;
+  Object.assign(find("#status"), { textContent: status, className: `badge ${status === "finished" ? "good" : status}` });
+  const totals = [`${answers.toLocaleString()} answers`, waiting && `${waiting} ungraded`, places && `${places} places open`];
+  find("#totals").textContent = totals.filter(Boolean).join(" · ");
+  say(search.error ? ["bad", search.error] : OUTCOMES[search.outcome]);
+  if (!may.steer) return;
+  find("#pause").hidden = status !== "running";
+  find("#resume").hidden = status !== "paused";
+  find("#delete").hidden = search.crowd === "people" && (answers > 0 || nodes.some((node) => node.in_flight));
+}
+
+/** @param {Node[]} results */
+function showResults(results) {
+  if (resultsDrawn === JSON.stringify(results)) return;
+  resultsDrawn = JSON.stringify(results);
+  find("#results").replaceChildren(...results.map((node) => {
+    const onclick = () => {
+      tree.reveal(node.id);
+      choose(node);
+    };
+    const state = ["confirmed", "refuted"].includes(node.confirmation) ? `, ${node.confirmation}` : "";
+    return h("button", { onclick }, `${RESULTS[node.result]}: ${sizeOf(node)}, rate ${rateOf(node)}${state}`);
+  }));
+}
+
+async function refresh() {
+  /** @type {{search: any, nodes: Node[]}} */
+  const data = await api("GET", page.dataset.tree ?? "");
+  search = data.search;
+  tree.threshold = search.threshold;
+  tree.show(data.nodes);
+  const results = data.nodes.filter((node) => node.result);
+  showState(data.nodes);
+  showResults(results);
+  const chosen = data.nodes.find((node) => node.id === tree.chosen) ?? results[0] ?? data.nodes[0];
+  if (!chosen) return;
+  if (!tree.chosen) tree.reveal(chosen.id);
+  choose(chosen);
+}
+
+page.parentElement?.addEventListener("answered", (event) => /** @type {CustomEvent} */ (event).detail && refresh());
+
+for (;;) {
+  const started = performance.now();
+  if (!document.hidden) await refresh().catch((error) => say(["bad", messageOf(error)]));
+  // A large tree is fetched less often, so that watching it never slows the participants.
+  await new Promise((done) => setTimeout(done, 1000 + 10 * (performance.now() - started)));
+}

@@ -1,0 +1,57 @@
+/** The participant's line to the server. Every request is safe to repeat, so it is, until heard. */
+
+export class Refusal extends Error {}
+
+/** @param {number} seconds */
+export const pause = (seconds) => new Promise((done) => setTimeout(done, seconds * 1000));
+
+/**
+ * @param {string} url
+ * @param {object} body
+ * @param {(lost: boolean) => void} onConnection
+ * @returns {Promise<any>}
+ */
+export async function post(url, body, onConnection) {
+  for (let attempt = 0; ; attempt++) {
+    const reply = await tryPost(url, body);
+    onConnection(!reply);
+    if (reply?.error) throw new Refusal(reply.error.message);
+    if (reply) return reply;
+    await pause(Math.min(2 ** attempt, 10) * (0.5 + Math.random() / 2));
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {object} body
+ */
+async function tryPost(url, body) {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      credentials: "omit",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(60_000),
+    });
+    return response.status >= 500 || response.status === 429 ? null : await response.json();
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A random name for this browser. A frame that is denied storage gets a new one each time.
+ * @returns {string}
+ */
+export function browserId() {
+  const random = crypto.getRandomValues(new Uint8Array(16));
+  const fresh = Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  try {
+    const id = localStorage.getItem("praxino-participant") ?? fresh;
+    localStorage.setItem("praxino-participant", id);
+    return id;
+  } catch {
+    return fresh;
+  }
+}

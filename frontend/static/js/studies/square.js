@@ -1,0 +1,117 @@
+/** A square on a video's frame, moved and resized by pointer or keyboard. */
+
+/** @typedef {{x: number, y: number, extent: number}} Square */
+
+const SMALLEST = 5;
+const CANVAS_WIDTH = 960;
+
+/** @type {Record<string, [number, number, number]>} */
+const KEYS = {
+  ArrowLeft: [-1, 0, 0],
+  ArrowRight: [1, 0, 0],
+  ArrowUp: [0, -1, 0],
+  ArrowDown: [0, 1, 0],
+  "+": [0, 0, 1],
+  "=": [0, 0, 1],
+  "-": [0, 0, -1],
+};
+
+/** @type {(value: number, low: number, high: number) => number} */
+const clamp = (value, low, high) => Math.max(low, Math.min(high, Math.round(value)));
+
+export class SquarePicker {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {(square: Square) => void} onChange
+   */
+  constructor(canvas, onChange) {
+    this.canvas = canvas;
+    this.onChange = onChange;
+    this.size = { width: 1, height: 1 };
+    this.square = { x: 0, y: 0, extent: 50 };
+    /** @type {CanvasImageSource | null} */
+    this.picture = null;
+    /** @type {((x: number, y: number) => void) | null} */
+    this.drag = null;
+    canvas.addEventListener("pointerdown", (event) => this.grab(event));
+    canvas.addEventListener("pointermove", (event) => this.drag?.(...this.pointOf(event)));
+    canvas.addEventListener("lostpointercapture", () => (this.drag = null));
+    canvas.addEventListener("keydown", (event) => this.nudge(event));
+  }
+
+  /**
+   * Starts on another video, with the square in its middle.
+   * @param {{width: number, height: number}} size
+   */
+  reset(size) {
+    this.size = size;
+    this.picture = null;
+    this.canvas.width = CANVAS_WIDTH;
+    this.canvas.height = (CANVAS_WIDTH * size.height) / size.width;
+    const { extent } = this.square;
+    this.set({ x: (size.width - extent) / 2, y: (size.height - extent) / 2, extent });
+  }
+
+  /** @param {Square} wanted Kept inside the frame. */
+  set(wanted) {
+    const { width, height } = this.size;
+    const extent = clamp(wanted.extent, SMALLEST, Math.min(width, height));
+    this.square = { x: clamp(wanted.x, 0, width - extent), y: clamp(wanted.y, 0, height - extent), extent };
+    this.draw();
+    this.onChange(this.square);
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @returns {[number, number]} In the video's pixels.
+   */
+  pointOf(event) {
+    const box = this.canvas.getBoundingClientRect();
+    const scale = this.size.width / box.width;
+    return [(event.clientX - box.left) * scale, (event.clientY - box.top) * scale];
+  }
+
+  /** @param {PointerEvent} event */
+  grab(event) {
+    this.canvas.setPointerCapture(event.pointerId);
+    const { x, y, extent } = this.square;
+    const [atX, atY] = this.pointOf(event);
+    if (Math.hypot(atX - x - extent, atY - y - extent) < this.size.width / 35) {
+      const room = Math.min(this.size.width - x, this.size.height - y);
+      this.drag = (toX, toY) => this.set({ x, y, extent: Math.min(room, Math.max(toX - x, toY - y)) });
+      return;
+    }
+    const inside = atX >= x && atX <= x + extent && atY >= y && atY <= y + extent;
+    const [left, top] = inside ? [atX - x, atY - y] : [extent / 2, extent / 2];
+    this.drag = (toX, toY) => this.set({ x: toX - left, y: toY - top, extent });
+    this.drag(atX, atY);
+  }
+
+  /** @param {KeyboardEvent} event */
+  nudge(event) {
+    if (!KEYS[event.key] || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const stride = event.shiftKey && event.key !== "+" ? 10 : 1;
+    const [right, down, wider] = KEYS[event.key].map((step) => step * stride);
+    const { x, y, extent } = this.square;
+    this.set({ x: x + right, y: y + down, extent: extent + wider });
+  }
+
+  draw() {
+    const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    const { width, height } = this.canvas;
+    const scale = width / this.size.width;
+    const [x, y, side] = [this.square.x, this.square.y, this.square.extent].map((n) => n * scale);
+    pen.clearRect(0, 0, width, height);
+    if (this.picture) pen.drawImage(this.picture, 0, 0, width, height);
+    const outside = new Path2D();
+    outside.rect(0, 0, width, height);
+    outside.rect(x, y, side, side);
+    pen.fillStyle = "rgb(0 0 0 / 35%)";
+    pen.fill(outside, "evenodd");
+    pen.strokeStyle = pen.fillStyle = "#ffd84d";
+    pen.lineWidth = 3;
+    pen.strokeRect(x, y, side, side);
+    pen.fillRect(x + side - 9, y + side - 9, 18, 18);
+  }
+}

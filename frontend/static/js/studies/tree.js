@@ -1,0 +1,97 @@
+/** The tree of a search. Only the nodes in view exist in the page, so thousands cost no more than ten. */
+import { find, h } from "../lib/dom.js";
+import { RESULTS, answersOf, playingCanvas, rateOf, sizeOf } from "./nodes.js";
+import { CARD, layOut } from "./tree-layout.js";
+
+/** @typedef {import("./nodes.js").Node} Node */
+
+const AHEAD = 300; // Pixels beyond the view that are kept ready.
+
+export class Tree {
+  /**
+   * @param {HTMLElement} view
+   * @param {(node: Node) => void} onChoose
+   */
+  constructor(view, onChoose) {
+    this.view = view;
+    this.sheet = find("div", HTMLElement, view);
+    this.onChoose = onChoose;
+    /** @type {Node[]} */
+    this.nodes = [];
+    /** @type {Map<number, {x: number, y: number}>} */
+    this.places = new Map();
+    /** @type {Map<number, HTMLElement>} */
+    this.cards = new Map();
+    this.chosen = 0;
+    this.threshold = 0.5;
+    view.addEventListener("scroll", () => this.draw());
+    addEventListener("resize", () => this.show(this.nodes));
+  }
+
+  /** @param {Node[]} nodes */
+  show(nodes) {
+    this.nodes = nodes;
+    const { places, width, height } = layOut(nodes, this.view.clientWidth);
+    this.places = places;
+    Object.assign(this.sheet.style, { width: `${width}px`, height: `${height}px` });
+    this.draw();
+  }
+
+  /** @param {number} id */
+  reveal(id) {
+    const { x, y } = this.places.get(id) ?? { x: 0, y: 0 };
+    this.view.scrollTo(x + (CARD.width - this.view.clientWidth) / 2, y - 40);
+    this.draw();
+  }
+
+  draw() {
+    const { scrollLeft: left, scrollTop: top, clientWidth: width, clientHeight: height } = this.view;
+    /** @type {(from: number, to: number, start: number, length: number) => boolean} */
+    const overlaps = (from, to, start, length) =>
+      Math.max(from, to) > start - AHEAD && Math.min(from, to) < start + length + AHEAD;
+    const lines = { spatial: "", temporal: "" };
+    const gone = new Set(this.cards.keys());
+    for (const node of this.nodes) {
+      const at = /** @type {{x: number, y: number}} */ (this.places.get(node.id));
+      const from = this.places.get(node.parent ?? 0) ?? at;
+      if (!overlaps(from.x, at.x, left, width) || !overlaps(from.y, at.y, top, height)) continue;
+      const middle = CARD.width / 2;
+      const line = `M${from.x + middle} ${from.y + CARD.height}L${at.x + middle} ${at.y}`;
+      if (from !== at) lines[node.temporal ? "temporal" : "spatial"] += line;
+      if (!overlaps(at.x, at.x, left, width)) continue;
+      gone.delete(node.id);
+      this.drawCard(node, at);
+    }
+    for (const id of gone) {
+      this.cards.get(id)?.remove();
+      this.cards.delete(id);
+    }
+    for (const [kind, path] of Object.entries(lines)) find(`.${kind}`, SVGElement, this.view).setAttribute("d", path);
+  }
+
+  /**
+   * @param {Node} node
+   * @param {{x: number, y: number}} at
+   */
+  drawCard(node, at) {
+    const card = this.cards.get(node.id) ?? this.sheet.appendChild(h("button", {}, playingCanvas(node)));
+    this.cards.set(node.id, card);
+    card.onclick = () => this.onChoose(node);
+    card.ariaCurrent = String(node.id === this.chosen);
+    Object.assign(card.style, { left: `${at.x}px`, top: `${at.y}px` });
+    const drawn = JSON.stringify(node);
+    if (card.dataset.drawn === drawn) return;
+    card.dataset.drawn = drawn;
+    card.className = `node ${node.state}`;
+    card.title = `${node.label}: ${node.state}`;
+    while (card.children.length > 1) card.lastChild?.remove();
+    const [low, high, threshold] = [...(node.interval ?? [0, 0]), this.threshold].map((share) => `${share * 100}%`);
+    const count = answersOf(node) && !node.ungraded ? ` of ${answersOf(node)}` : "";
+    card.append(
+      h("span", {}, h("b", {}, rateOf(node)), count),
+      h("span", { class: "interval", style: { "--low": low, "--high": high, "--threshold": threshold } }),
+      h("span", {}, RESULTS[node.result] ?? (node.pruned ? "pruned" : node.label)),
+      h("span", { class: "muted" }, node.ungraded ? `${node.ungraded} of ${answersOf(node)} ungraded` : sizeOf(node)),
+    );
+  }
+}
