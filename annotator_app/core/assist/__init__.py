@@ -1,0 +1,1 @@
+"""What saves an annotator clicks: tracking, snapping, and outlines from a box or a click."""

@@ -1,0 +1,84 @@
+"""Key frames that a person must make, with the tracker and with linear interpolation.
+
+In both arms a simulated annotator starts with an empty track and corrects the worst frame, until
+no frame on which the actor is seen has a box IoU below 0.7. In the tracker's arm it presses the
+tracker's key after each correction, and is given just what the editor would be given.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from annotator_app.core.assist.tracker import TRACKER, Tracker
+from annotator_app.core.errors import InputError
+from annotator_app.core.geometry import box_iou, mask_bounds
+from annotator_app.core.labels import Boxes, Track
+from benchmarks.masked_clips import clips
+from benchmarks.report import Report
+
+GOOD = 0.7
+
+
+def put(boxes: Boxes, new: Boxes, replaced: np.ndarray) -> Boxes:
+    rows = np.concatenate([boxes[~replaced].rows, new.rows])
+    return Boxes(np.sort(rows, order="frame"))
+
+
+def key_frames_needed(truth: Boxes, after_correction: Callable[[Track, int], object]) -> int:
+    track, corrections = Track(1, "actor"), 0
+    while True:
+        shown, scores = track.boxes.at(truth.frames), np.zeros(len(truth))
+        drawn = np.isin(truth.frames, shown.frames)
+        scores[drawn] = box_iou(shown.xyxy, truth.xyxy[drawn])
+        if scores.min() >= GOOD:
+            return corrections
+        key = truth[np.array([scores.argmin()])]
+        track.boxes = put(track.boxes, key, track.boxes.frames == key.frames[0])
+        corrections += 1
+        after_correction(track, int(key.frames[0]))
+
+
+def pressing(tracker: Tracker, waits: list[float]) -> Callable[[Track, int], None]:
+    def press(track: Track, frame: int) -> None:
+        started = time.process_time()
+        try:
+            result = tracker.track(track, "boxes", frame)
+        except InputError:  # no frame is left to track
+            return
+        waits.append(time.process_time() - started)
+        old = np.isin(track.boxes.frames, result.frames) & (track.boxes.source == TRACKER)
+        track.boxes = put(track.boxes, result.found.boxes, old)
+
+    return press
+
+
+def true_boxes(masks: np.ndarray) -> Boxes:
+    seen = {n: box for n, box in enumerate(map(mask_bounds, masks)) if box is not None}
+    return Boxes.of(list(seen), list(seen.values()))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=["train", "test"], default="test")
+    split = parser.parse_args().split
+    cv2.setNumThreads(1)
+    linear = tracked = 0
+    waits: list[float] = []
+    print(f"{'actor':<24}{'frames':>8}{'linear':>8}{'tracker':>8}")
+    for clip in clips(split):
+        for name, masks in clip.actors():
+            truth = true_boxes(masks)
+            without = key_frames_needed(truth, lambda track, frame: None)
+            helped = key_frames_needed(truth, pressing(Tracker(clip.frames(), clip.size), waits))
+            print(f"{name:<24}{len(truth):>8}{without:>8}{helped:>8}", flush=True)
+            linear, tracked = linear + without, tracked + helped
+    report = Report()
+    report.figure(f"key frames with linear interpolation ({split})", linear)
+    report.figure(f"key frames with the tracker ({split})", tracked)
+    report.figure("fewer key frames", linear / tracked, "x", at_least=2)
+    report.figure("one press of the key, median", float(np.median(waits)), "CPU s")
+    report.figure("one press of the key, longest", max(waits), "CPU s")
+    return report.exit_code
