@@ -19,7 +19,7 @@ from annotator_app.models.annotations import Annotation, VideoLabel
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Split, Video, VideoStatus
 from annotator_app.selectors.annotations import STATES
-from annotator_app.selectors.videos import described
+from annotator_app.selectors.videos import described, in_state
 from annotator_app.services import videos
 from annotator_app.services.bin import move_to_bin
 from annotator_app.services.demo import create_demo
@@ -81,13 +81,18 @@ class VideoFilter(django_filters.FilterSet):
     search = django_filters.CharFilter("name", "icontains")
     name = django_filters.CharFilter()
     status = django_filters.ChoiceFilter(choices=VideoStatus.choices)
-    state = django_filters.ChoiceFilter(choices=[(state, state) for state in STATES])
+    state = django_filters.ChoiceFilter(
+        choices=[(state, state) for state in STATES], method="stage"
+    )
     split = django_filters.ChoiceFilter(choices=[*Split.choices, ("none", "None")], method="side")
     actor = django_filters.CharFilter(method="label", help_text="In the accepted annotation.")
     action = django_filters.CharFilter(method="label", help_text="With `actor`, done by it.")
     ordering = django_filters.ChoiceFilter(
         choices=[(order, order) for order in ("id", "-id", "name", "-name")], method="order"
     )
+
+    def stage(self, rows: QuerySet[Video], field: str, value: str) -> QuerySet[Video]:
+        return in_state(rows, value)
 
     def side(self, rows: QuerySet[Video], field: str, value: str) -> QuerySet[Video]:
         return rows.filter(split="" if value == "none" else value)
@@ -97,7 +102,7 @@ class VideoFilter(django_filters.FilterSet):
         return rows.filter(pk__in=VideoLabel.objects.filter(**given).values("video"))
 
     def order(self, rows: QuerySet[Video], field: str, value: str) -> QuerySet[Video]:
-        return rows.order_by(value, "pk")
+        return rows.order_by(value, "-pk" if value.startswith("-") else "pk")
 
 
 class VideoView(ApiView):
@@ -115,8 +120,11 @@ class VideoList(VideoView):
     @extend_schema(responses=VideoSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
         """The project's videos, newest first."""
-        rows = self.find(Project, project_id).videos.order_by("-pk")
-        return self.page(described(rows), VideoSerializer)
+        rows = self.filter_queryset(self.find(Project, project_id).videos.order_by("-pk"))
+        ids = list(self.paginate_queryset(rows.values_list("pk", flat=True)) or [])
+        found = {video.pk: video for video in described(Video.with_binned.filter(pk__in=ids))}
+        page = [found[pk] for pk in ids if pk in found]
+        return self.get_paginated_response(VideoSerializer(page, many=True).data)
 
     @extend_schema(request=NewVideoSerializer, responses={201: VideoSerializer})
     def post(self, request: Request, project_id: int) -> Response:

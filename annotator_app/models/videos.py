@@ -55,6 +55,7 @@ class Video(Binnable):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "name"]),
+            models.Index(fields=["project", "deleted_at"]),
+            models.Index(fields=["project", "deleted_at", "name"]),
             models.Index("project", Lower("code"), name="video_code"),
         ]

@@ -86,6 +86,7 @@ def write_copy(*, video: Video, priority: int = WANTED, progress: Progress = no_
             storage.save(segment_name(video.sha256, start // length), segment)
             row = SeekCopy.objects.filter(pk=copy.pk, frames=start)
             if not row.update(frames=start + len(images), size=F("size") + len(segment)):
+                drop_copy(sha256=video.sha256)  # It was dropped meanwhile; leave no stray segment.
                 return
             progress((start + len(images)) / video.frame_count)
             if _more_urgent_job_waits(video, priority):

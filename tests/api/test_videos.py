@@ -100,6 +100,7 @@ def test_a_file_past_the_limit_is_refused_and_leaves_nothing(upload, monkeypatch
         ("search=%25", []),
         ("status=failed", ["broken"]),
         ("state=draft", ["Park"]),
+        ("state=unlabelled", ["broken"]),
         ("state=accepted&split=none", ["cat and dog"]),
         ("split=train", ["dog park"]),
         ("actor=dog", ["cat and dog", "dog park"]),
@@ -110,6 +111,7 @@ def test_the_list_is_searched_filtered_and_paged(api, project, query, names):
     annotate(video_row(project, "dog park", split="train"), [track("dog", "running")])
     annotate(video_row(project, "cat and dog"), [track("cat", "running"), track("dog", "eating")])
     annotate(video_row(project, "Park"), [track("dog", "running")], status="draft")
+    annotate(Video.objects.get(name="dog park"), [track()], status="draft")
     Video.objects.create(project=project, name="broken", status="failed")
     page = api.get(f"/api/v1/projects/{project.pk}/videos/?{query}").json()
     assert [video["name"] for video in page["results"]] == names
@@ -118,7 +120,7 @@ def test_the_list_is_searched_filtered_and_paged(api, project, query, names):
 def test_the_list_takes_a_constant_number_of_queries(api, project, django_assert_num_queries):
     for _ in range(12):
         annotate(video_row(project), [track()])
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         assert api.get(f"/api/v1/projects/{project.pk}/videos/?actor=dog").json()["count"] == 12
 
 
