@@ -12,6 +12,7 @@ from PIL import Image
 
 from annotator_app.core.formats.writing import Entry
 from annotator_app.core.reduction import to_gif
+from annotator_app.core.results.summary import rate_text
 from annotator_app.core.sheets import from_sheet
 from annotator_app.core.spreadsheet import csv_chunks
 from annotator_app.models.searches import NodeClip, Search
@@ -156,7 +157,8 @@ def _worth_drawing(search: Search, rows: Sequence[Row]) -> Sequence[Row]:
 
 def _caption(row: Row) -> str:
     answers = row["right"] + row["wrong"] + row["ungraded"]
-    size = f"{row['cut'] if not row['temporal'] else ''} {row['side']} px".strip()
+    kept = f"frame{'s' * (len(row['frames']) > 1)} {','.join(str(n + 1) for n in row['frames'])}"
+    cut = kept if row["temporal"] else f"{row['cut']} {row['side']} px".strip()
     if row["rate"] is None:
-        return f"{size}\n{'being graded' if answers else 'not shown'}"
-    return f"{size}\n{row['rate']:.2f}" + f" of {answers}" * bool(answers)
+        return f"{cut}\n{'being graded' if answers else 'not shown'}"
+    return f"{cut}\n{rate_text(row['rate'])}" + f" of {answers}" * bool(answers)

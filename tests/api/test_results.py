@@ -116,7 +116,9 @@ def test_methods_give_the_real_settings(study, get):
     text = get("methods.txt").decode()
     for fact in ("panel of 12", "4 Hz", "150 × 150", "80% of its side", "colour", "1 participant,"):
         assert fact in text
-    assert "adaptive" not in text
+    assert "Bayesian" not in text
+    small_search(study)
+    assert "In 1 search, a Bayesian model" in get("methods.txt").decode()
 
 
 def test_stimuli_are_lossless_and_figures_are_drawn(api, study, get):

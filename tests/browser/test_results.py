@@ -13,7 +13,7 @@ def test_importing_families_leads_to_their_results(page, project, tmp_path):
     page.get_by_label("Name of the study").fill("<b>Theirs</b>")
     page.get_by_role("button", name="Import").click()
 
-    expect(page.get_by_role("heading", level=1)).to_have_text("Results of <b>Theirs</b>")
+    expect(page.get_by_role("heading", level=1)).to_have_text("<b>Theirs</b>")
     expect(page.get_by_role("row", name="Minimal 2 0.70 0.14")).to_be_visible()
     expect(page.get_by_text("exploratory")).to_have_count(0)
     assert page.locator("img.rates").evaluate("image => image.decode().then(() => true)")

@@ -22,7 +22,7 @@ def cut_root(
         raise InputError(f"The square must lie inside the {width}x{height} frame.")
     squares = (Image.fromarray(frame[y : y + size, x : x + size]) for frame in frames)
     mode = "L" if grey else "RGB"
-    return np.stack([square.convert(mode).resize((side, side), BICUBIC) for square in squares])
+    return np.array([square.convert(mode).resize((side, side), BICUBIC) for square in squares])
 
 
 def render(root_frames: np.ndarray, stimulus: Stimulus) -> np.ndarray:
@@ -36,12 +36,12 @@ def render(root_frames: np.ndarray, stimulus: Stimulus) -> np.ndarray:
     box = (left, top, left + stimulus.extent, top + stimulus.extent)
     padded = (np.pad(root_frames[frame], padding, "symmetric") for frame in stimulus.frames)
     size = (stimulus.side, stimulus.side)
-    return np.stack([Image.fromarray(frame).resize(size, BICUBIC, box) for frame in padded])
+    return np.array([Image.fromarray(frame).resize(size, BICUBIC, box) for frame in padded])
 
 
 def enlarge(frames: np.ndarray, size: int = 100) -> np.ndarray:
     """Frames at the size at which people see them."""
-    return np.stack([Image.fromarray(frame).resize((size, size), BICUBIC) for frame in frames])
+    return np.array([Image.fromarray(frame).resize((size, size), BICUBIC) for frame in frames])
 
 
 def to_gif(frames: np.ndarray, hz: float = 2.0) -> bytes:

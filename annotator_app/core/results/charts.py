@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 
 from annotator_app.core.figures import PALETTE, house_style, new_figure
 from annotator_app.core.reduction import enlarge, is_temporal
-from annotator_app.core.results.summary import Family, stimuli_in_role, summarise
+from annotator_app.core.results.summary import Family, rate_text, stimuli_in_role, summarise
 
 BLUE, ORANGE, GREEN, RED, *_, GREY = PALETTE
 EXPLORATORY = "† Exploratory: not from a fixed panel."
@@ -34,8 +34,10 @@ def rates_figure(families: Sequence[Family]) -> Figure:
         colour = ROLE_COLOURS[spread.name]
         axes.scatter(column + offsets, rates, s=14, color=colour, alpha=0.6, lw=0, clip_on=False)
         axes.errorbar(column + 0.24, spread.mean, spread.sd, fmt="o", color="black", capsize=3)
-        axes.annotate(f"{spread.mean:.2f}", (column + 0.3, spread.mean), va="center")
-    labels = [f"{s.label}{' †' * s.exploratory}\n(n = {s.count})" for s in spreads]
+        axes.annotate(rate_text(spread.mean or 0), (column + 0.3, spread.mean), va="center")
+    labels = [
+        s.label.replace(" ", "\n") + " †" * s.exploratory + f"\n(n = {s.count})" for s in spreads
+    ]
     axes.set_xticks(range(len(spreads)), labels)
     axes.set(ylabel="Recognition rate", ylim=(0, 1), xlim=(-0.5, max(len(spreads), 1) - 0.4))
     axes.set_xlabel(f"Black: mean ± SD. {EXPLORATORY * summary.exploratory}", color=GREY, size=8)
@@ -72,7 +74,7 @@ def tree_figure(title: str, nodes: Sequence[Drawn]) -> Figure:
             axes.plot((above_x, x), (above_y - 1.8, y + 0.05), style, color=GREY, lw=0.6)
     axes.set(xlim=(-half_width, half_width), ylim=(bottom, 0.2), title=title, aspect="equal")
     axes.set_axis_off()
-    key = "Solid: spatial cut. Dashed: frame dropped. Green: result. Blue: recognised. Red: not."
+    key = "Solid: spatial cut. Dashed: frame dropped. Green: result. Blue: recognised. Orange: not."
     marks = f"\n{EXPLORATORY}" * any(node.exploratory for node in nodes)
     figure.supxlabel(key + marks, color=GREY, size=7)
     return figure
@@ -101,6 +103,7 @@ def _tree_places(nodes: Sequence[Drawn]) -> list[tuple[float, float]]:
 def _draw_node(axes: Axes, node: Drawn, x: float, y: float) -> None:
     count = len(node.frames)
     strip = np.concatenate(list(enlarge(node.frames)), axis=1)
+    strip[:, 100::100] = strip[:, 99:-1:100] = 255  # A white line between frames.
     left = x - count / 2
     extent = (left, left + count, y - 1, y)
     axes.imshow(strip, cmap="gray", vmin=0, vmax=255, extent=extent, interpolation="none")

@@ -11,7 +11,7 @@ SOURCE = "Ben-Yosef, Kreiman and Ullman (2020)"
 
 @dataclass(frozen=True)
 class Protocol:
-    """How one search was run. Searches with equal protocols share their sentences."""
+    """How one search was run. Searches share the sentences that they agree on."""
 
     side: int
     strategy: str
@@ -80,47 +80,54 @@ def _searches(facts: Facts) -> Iterable[str]:
         f"{_count(len(facts.protocols), 'clip')} ({_listed(facts.action_types)}) of "
         f"{fewest if fewest == most else f'{fewest} to {most}'} frames."
     )
-    groups = Counter(facts.protocols)
-    for protocol, count in groups.items():
-        subject = "Each search" if len(groups) == 1 else _count(count, "search", "searches")
-        yield f"{subject} started from a square of {protocol.side} × {protocol.side} pixels."
-        yield from _stimuli(protocol)
-        yield from _strategy(protocol)
+    for describe in (_reduction, _display, _criterion, _strategy):
+        clauses = Counter(map(describe, facts.protocols))
+        for clause, count in clauses.items():
+            if len(clauses) == 1:
+                yield f"{clause[0].upper()}{clause[1:]}."
+            else:
+                yield f"In {_count(count, 'search', 'searches')}, {clause}."
 
 
-def _stimuli(protocol: Protocol) -> Iterable[str]:
-    rules, size = protocol.settings.rules, protocol.display_px
+def _reduction(protocol: Protocol) -> str:
+    rules = protocol.settings.rules
     region = "at a scale of exactly 0.8" if rules.exact_scale else "over the same region"
-    yield (
-        f"The children of a stimulus were four corner crops that kept 80% of its {rules.crop}, a "
-        f"version with 80% of its resolution {region}, and one version for each dropped frame, "
-        f"down to {rules.min_side} pixels and one frame."
-    )
-    yield (
-        f"Stimuli were shown in {'greyscale' if protocol.greyscale else 'colour'}, enlarged to "
-        f"{size} × {size} pixels by bicubic interpolation and looped at {protocol.hz:g} Hz. A "
-        f"stimulus was recognised if more than {100 * protocol.settings.threshold:g}% of the "
-        "answers named both its object and its action, and minimal if none of its children was."
+    return (
+        f"we started from a square of {protocol.side} × {protocol.side} pixels, and the children "
+        f"of a stimulus were four corner crops that kept 80% of its {rules.crop}, a version with "
+        f"80% of its resolution {region}, and one version for each dropped frame, down to "
+        f"{rules.min_side} pixels and one frame"
     )
 
 
-def _strategy(protocol: Protocol) -> Iterable[str]:
+def _display(protocol: Protocol) -> str:
+    size = protocol.display_px
+    return (
+        f"stimuli were shown in {'greyscale' if protocol.greyscale else 'colour'}, enlarged to "
+        f"{size} × {size} pixels by bicubic interpolation and looped at {protocol.hz:g} Hz"
+    )
+
+
+def _criterion(protocol: Protocol) -> str:
+    return (
+        f"a stimulus was recognised if more than {100 * protocol.settings.threshold:g}% of the "
+        "answers named both object and action, and was minimal if, besides, no child was recognised"
+    )
+
+
+def _strategy(protocol: Protocol) -> str:
     settings = protocol.settings
     wanted = _count(settings.results, "minimal video")
     if protocol.strategy == "adaptive":
-        yield (
-            f"The search was adaptive and looked for {wanted}: a Bayesian model of all stimuli "
-            "chose the stimulus for each answer, and gave each result a probability of being "
-            "minimal. Counts that steer a search are biased, so its rates and tests are "
-            f"exploratory unless they come from a fresh panel of {settings.panel}."
+        return (
+            "a Bayesian model of all stimuli chose the stimulus for each answer, until it had "
+            f"{wanted} with a probability of being minimal. Counts that steer a search are "
+            "biased, so these rates and their tests are exploratory unless they come from a "
+            f"fresh panel of {settings.panel}"
         )
-    else:
-        followed = (
-            "every recognised child"
-            if settings.follow == "every"
-            else f"the best recognised child until it had {wanted}"
-        )
-        yield f"Each child got a fixed panel of {settings.panel}, and we followed {followed}."
+    every = settings.follow == "every"
+    followed = "every recognised child" if every else f"the best child until we had {wanted}"
+    return f"each child was shown to a fixed panel of {settings.panel}, and we followed {followed}"
 
 
 def _follow_ups(facts: Facts) -> Iterable[str]:

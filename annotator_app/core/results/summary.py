@@ -96,6 +96,11 @@ def stimuli_in_role(families: Iterable[Family], role: str) -> list[Measure]:
     return list({m.node: m for family in families for m in family.members[role]}.values())
 
 
+def rate_text(rate: float) -> str:
+    """Two decimals, with halves rounded up as on the pages."""
+    return f"{rate + 1e-9:.2f}"
+
+
 def _any_exploratory(measures: Iterable[Measure]) -> bool:
     return any(measure.exploratory for measure in measures)
 
