@@ -46,7 +46,7 @@ class TimesSerializer(serializers.Serializer[Any]):
 def frame_response(video: Video, number: int, query: Mapping[str, Any]) -> HttpResponse:
     """One frame, for a caller who has checked access. `query` is as `FrameQuery` describes."""
     _require_frame(video, number)
-    options = _checked(FrameQuery, query) if query else {"format": "jpeg"}
+    options: Any = _checked(FrameQuery, query) if query else {"format": "jpeg"}
     width = min(options.get("width", video.width), video.width)
     if options["format"] == "jpeg" and width == video.width:
         [image] = frame_jpegs(video=video, numbers=[number])

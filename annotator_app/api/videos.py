@@ -6,7 +6,7 @@ import django_filters
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import path, reverse
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -75,6 +75,12 @@ class TrimSerializer(serializers.Serializer[Any]):
         required=False,
         help_text="Whose labels to take: by default the accepted ones, or else your own.",
     )
+
+
+class DemoSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(help_text="The project's.")
+    job = serializers.IntegerField()
+    url = serializers.CharField(help_text="The project's page.")
 
 
 class VideoFilter(django_filters.FilterSet):
@@ -182,13 +188,7 @@ class VideoTrims(ApiView):
 
 
 class Demo(ApiView):
-    fields = {
-        "id": serializers.IntegerField(),
-        "job": serializers.IntegerField(),
-        "url": serializers.CharField(),
-    }
-
-    @extend_schema(request=None, responses={201: inline_serializer("Demo", dict(fields))})
+    @extend_schema(request=None, responses={201: DemoSerializer})
     def post(self, request: Request) -> Response:
         """Your project of generated clips. The job draws those that it does not have yet."""
         project, job = create_demo(user=self.user)

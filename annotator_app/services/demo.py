@@ -12,7 +12,6 @@ from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
-from annotator_app.selectors.access import projects_of
 from annotator_app.services.annotations import create_annotation
 from annotator_app.services.jobs import Progress, enqueue, no_progress
 from annotator_app.services.projects import create_project
@@ -28,7 +27,8 @@ NAME = "Demo"
 @transaction.atomic
 def create_demo(*, user: User) -> tuple[Project, Job]:
     """A user has one demo: asking again finishes it, if it was cancelled, and adds no other."""
-    project = projects_of(user).filter(generated=True, my_role=Role.OWNER).first()
+    owned = Project.objects.filter(memberships__user=user, memberships__role=Role.OWNER)
+    project = owned.filter(generated=True).first()
     project = project or create_project(name=NAME, user=user, generated=True)
     job = enqueue(
         kind="videos.demo",

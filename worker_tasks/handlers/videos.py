@@ -25,8 +25,9 @@ def copy(job: RunningJob, video_id: int) -> None:
 
 
 def assemble(job: RunningJob, upload_id: int) -> dict[str, int] | None:
-    upload = Upload.objects.filter(pk=upload_id).first()
-    return upload and {"video": uploads.assemble_upload(upload=upload, progress=job.progress).pk}
+    if upload := Upload.objects.filter(pk=upload_id).first():
+        return {"video": uploads.assemble_upload(upload=upload, progress=job.progress).pk}
+    return None
 
 
 def sweep(job: RunningJob) -> None:

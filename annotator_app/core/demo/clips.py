@@ -119,7 +119,7 @@ class DemoClip:
 
 def demo_clips() -> list[DemoClip]:
     """Each pair leads two training clips and one test clip; three more are left to annotate."""
-    clips = []
+    clips: list[DemoClip] = []
     for take, split in enumerate(["train", "train", "test"]):
         for number, part in enumerate(PARTS):
             small = [ROLLING_BALL, BIRD, BOUNCING_BALL] if part.actor == "bird" else [BIRD]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Points = NDArray[np.float64]
+Point = tuple[float, float] | Points
 Colour = tuple[float, ...]
 SUBPIXEL_BITS = 4
 
@@ -25,11 +26,11 @@ def heading(angle: Any) -> Points:
     return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
 
 
-def oval(centre: ArrayLike, radii: ArrayLike, colour: Colour) -> Patch:
+def oval(centre: Point, radii: Point | float, colour: Colour) -> Patch:
     return Patch(heading(np.linspace(0, 2 * np.pi, 36, endpoint=False)) * radii + centre, colour)
 
 
-def stroke(start: ArrayLike, end: ArrayLike, widths: tuple[float, float], colour: Colour) -> Patch:
+def stroke(start: Point, end: Point, widths: tuple[float, float], colour: Colour) -> Patch:
     """A line with round ends that tapers from one radius to the other."""
     dx, dy = np.subtract(end, start)
     cap = heading(np.arctan2(dy, dx) + np.linspace(-np.pi / 2, np.pi / 2, 8))

@@ -7,16 +7,24 @@ from collections.abc import Callable
 from math import cos, pi, sin
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from annotator_app.core.demo.drawing import Colour, Patch, heading, oval, polygon, shade, stroke
+from annotator_app.core.demo.drawing import (
+    Colour,
+    Patch,
+    Point,
+    heading,
+    oval,
+    polygon,
+    shade,
+    stroke,
+)
 
 SKIN, HAIR, DENIM = (226, 172, 132), (66, 44, 32), (48, 66, 104)
 WHITE, BLACK, GLASS, AMBER = (246, 244, 238), (34, 34, 40), (186, 218, 232), (246, 178, 52)
 
 
 def _limb(
-    root: ArrayLike, swing: float, bend: float, length: float, width: float, *colours: Colour
+    root: Point, swing: float, bend: float, length: float, width: float, *colours: Colour
 ) -> list[Patch]:
     """Two segments and a foot or hand. `swing` is forwards from hanging; `bend` folds it back."""
     joint = heading(pi / 2 - swing) * length + root
@@ -68,7 +76,7 @@ def dog(action: str, colour: Colour, phase: float) -> list[Patch]:
     dark, chest, rump = shade(colour, 0.62), (0.3, -0.56 + rise), (-0.34, -0.56 - rise)
     x, y = 0.58, -0.84 + rise
 
-    def leg(root: ArrayLike, offset: float, fur: Colour) -> list[Patch]:
+    def leg(root: Point, offset: float, fur: Colour) -> list[Patch]:
         bend = 0.3 + 0.9 * max(0, cos(phase + offset))
         return _limb(root, 0.75 * sin(phase + offset) + 0.1, bend, 0.27, 0.075, fur, fur, WHITE)
 

@@ -94,5 +94,5 @@ def stamp_of(frame: av.VideoFrame) -> int | None:
 def checksum(frame: av.VideoFrame) -> int:
     """A CRC of every eighth row of the first plane: enough to tell one picture from another."""
     plane = frame.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, abs(plane.line_size))  # type: ignore[call-overload]
     return zlib.crc32(rows[::8, : plane.width].tobytes())

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import io
 from dataclasses import dataclass, field, fields
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 DEFAULT_FPS = 25.0  # For images and single frames, which have no rate of their own.
 
-_no_numbers = partial(np.zeros, 0, np.int64)
+
+def _no_numbers() -> NDArray[np.int64]:
+    return np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)

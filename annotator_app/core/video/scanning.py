@@ -69,7 +69,7 @@ def rising_times(seconds: NDArray[np.float64], fps: float) -> NDArray[np.float64
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
     """A display matrix maps (x, y) to (ax + cy, bx + dy); give the nearest transpose and flips."""
-    matrix = frame.side_data.get(av.sidedata.sidedata.Type.DISPLAYMATRIX)
+    matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return False, False, False
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
@@ -78,7 +78,7 @@ def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
 
 def _square_pixel_size(frame: av.VideoFrame, stream: av.VideoStream) -> Size:
     """An aspect within 1% of square is an encoder's rounding, not worth blurring every pixel."""
-    aspect = stream.sample_aspect_ratio or 1
+    aspect = float(stream.sample_aspect_ratio or 1)
     width = frame.width if abs(aspect - 1) < 0.01 else max(1, round(frame.width * aspect))
     return width, frame.height
 
