@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from annotator_app.core.agreement import best_pairs
 from annotator_app.core.geometry.boxes import box_iou
 from annotator_app.core.labels import ActionSpan, Boxes, Labelling, Track
 from annotator_app.core.labels.track import joined
@@ -70,20 +71,16 @@ def stitch(pieces: Sequence[tuple[Span, Labelling]], frame_count: int) -> Labell
 def match_tracks(left: Sequence[Track], right: Sequence[Track], shared: Span) -> dict[int, int]:
     """For each position in `right` that continues a track, that track's position in `left`.
 
-    The pairing has the largest total of mean IoU, where a frame on which only one of two
-    tracks is in view counts as 0.
+    Tracks are paired by mean IoU, the best pair first. A frame on which only one of the two
+    is in view counts as 0.
     """
     if not left or not right:
         return {}
-    from scipy.optimize import linear_sum_assignment
-
     first, second = _dense(left, shared)[:, None], _dense(right, shared)[None]
     either = np.count_nonzero(first.any(axis=-1) | second.any(axis=-1), axis=-1)
     scores = box_iou(first, second).sum(axis=-1) / np.maximum(either, 1)
     scores *= np.array([[a.actor == b.actor for b in right] for a in left])
-    scores[scores < LEAST_MATCH] = 0
-    pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
-    return {int(column): int(row) for row, column in pairs if scores[row, column]}
+    return {column: row for row, column in best_pairs(scores, LEAST_MATCH)}
 
 
 def _dense(tracks: Sequence[Track], span: Span) -> np.ndarray:

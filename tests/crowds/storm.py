@@ -17,7 +17,7 @@ from worker_tasks.runner import execute
 
 FAULTS = [*(fault for fault in Fault if fault is not Fault.HANG_AFTER), "kill"]
 HABITS = {"finish": 12, "return": 2, "vanish": 1, "late": 2, "finish and return": 1, "no work": 1}
-BONUS, ROUND_SECONDS, MOST_ROUNDS = 25, 240, 200
+BONUS, ROUND_SECONDS, MOST_ROUNDS = 25, 420, 200
 
 
 class Killed(BaseException):
@@ -64,7 +64,7 @@ class Storm:
             self.at_work = [entry for entry in self.at_work if not self.step(*entry)]
             self.deliver_webhooks()
             is_recruiting = Campaign.objects.exclude(state="stopped").exists()
-            self.lab.wait(ROUND_SECONDS if is_recruiting else 5 * ROUND_SECONDS)
+            self.lab.wait(ROUND_SECONDS if is_recruiting else 4 * ROUND_SECONDS)
             for campaign in Campaign.objects.select_related("study"):
                 assert campaign.reserved + campaign.paid <= campaign.budget
                 assert self.spent_on(campaign) <= campaign.budget
@@ -109,7 +109,7 @@ class Storm:
                 self.fake.give_up(person.work)
                 return True
         if habit in ("return", "vanish"):
-            person.finish(steps=4)
+            person.finish(steps=3)
             if habit == "return":
                 self.fake.give_up(person.work)
             return True

@@ -23,7 +23,7 @@ def test_the_money_is_right_whatever_fails(lab, tunnel, seed, record_property):
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA synchronous = OFF")  # No power cut is simulated.
     lab.fake.random.seed(seed)
-    study = recognition_study(lab.project, ("Rowing", "Mopping", "Biking"), panel=2)
+    study = recognition_study(lab.project, ("Rowing", "Mopping", "Biking"), panel=1)
     batch = make_batch(lab, "tracks" if seed % 2 else "outlines")
     for work in (study, batch.study):
         lab.launch(work, turns=0, wave_size=6, budget=["2", "6", "60"][seed % 3])

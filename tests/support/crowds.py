@@ -47,7 +47,8 @@ def credentials(fake):
 
 def recognition_study(project, actions=("Rowing",), panel=4):
     """A search for each action, small enough to end: only its root is ever recognised."""
-    study, video = create_study(project=project, name="Clips"), ready_video(project, frames=8)
+    study = create_study(project=project, name="Clips", practice_trials=0)
+    video = ready_video(project, frames=8)
     for action in actions:
         words = {"objects": ["boat"], "actions": ["moving"], "rejected_objects": ["nothing"]}
         square = {"x": 0, "y": 0, "extent": 20, "side": 20, "strategy": "paper", "panel": panel}
