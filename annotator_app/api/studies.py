@@ -16,8 +16,7 @@ from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.models.visits import Visit
-from annotator_app.selectors.recruiting import is_paid
-from annotator_app.selectors.studies import demand
+from annotator_app.selectors.recruiting import demand_of, is_paid
 from annotator_app.selectors.visits import visits_of_person
 from annotator_app.services.participants import erase_participant, require_may_erase
 from annotator_app.services.studies import create_study, set_study_status, update_study
@@ -42,7 +41,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             *("id", "project", "name", "kind", "status", "link", "consent", "instructions"),
             *("debrief", "practice_trials", "catch_trials", "trial_minutes", "created_at"),
         ]
-        read_only_fields = ["project", "status"]
+        read_only_fields = ["project", "kind", "status"]
         extra_kwargs = {
             "practice_trials": {"max_value": 5},
             "catch_trials": {"max_value": 5},
@@ -110,6 +109,8 @@ class StudyList(StudyView):
     def post(self, request: Request, project_id: int) -> Response:
         """Make a study. It takes no participants until it is opened."""
         project = self.find(Project, project_id, Role.OWNER)
+        if request.data.get("kind", Study.Kind.RECOGNITION) != Study.Kind.RECOGNITION:
+            raise InputError("An annotation batch is made with a POST to the project's batches/.")
         return self.answer(create_study(project=project, **self.parse(StudySerializer)), 201)
 
 
@@ -120,10 +121,7 @@ class StudyDetail(StudyView):
     def patch(self, request: Request, study_id: int) -> Response:
         """Change its name, its texts or its trials."""
         study = self.find(Study, study_id, Role.OWNER)
-        changes = self.parse(StudySerializer, partial=True)
-        if changes.pop("kind", study.kind) != study.kind:
-            raise InputError("A study's kind cannot be changed.")
-        update_study(study=study, **changes)
+        update_study(study=study, **self.parse(StudySerializer, partial=True))
         return self.answer(study)
 
 
@@ -145,7 +143,7 @@ class StudyDemand(ApiView):
 
     def get(self, request: Request, study_id: int) -> Response:
         """How many more people the study could use, and what holds it up."""
-        return Response(asdict(demand(self.find(Study, study_id))))
+        return Response(asdict(demand_of(self.find(Study, study_id))))
 
 
 class Visits(ApiView):

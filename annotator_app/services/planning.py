@@ -51,9 +51,13 @@ def _advance_reduction(search: Search, nodes: list[Node]) -> tuple[Changes, str]
     strategy, evidence = strategy_of(search), evidence_of(search, nodes)
     plan = strategy.plan(evidence)
     quotas = _quotas(search, strategy, evidence)
-    rows = _rows_for(search, nodes, [*plan.nodes, *quotas])
+    tree = plan.nodes
+    if undrawn := quotas.keys() - tree.keys():  # Whatever somebody may be shown is in the tree.
+        looking = {node: evidence.tally(node)._replace(in_flight=1) for node in undrawn}
+        tree = strategy.plan(replace(evidence, tallies={**evidence.tallies, **looking})).nodes
+    rows = _rows_for(search, nodes, [*tree, *plan.nodes])
     changes: Changes = {node: dict(_UNPLANNED) for node in rows.values()}
-    for stimulus, drawn in plan.nodes.items():
+    for stimulus, drawn in (tree | plan.nodes).items():
         parent = rows[drawn.parent].pk if drawn.parent else None
         changes[rows[stimulus]].update(
             state=drawn.state, parent_id=parent, cut=drawn.cut or "", depth=drawn.depth
@@ -72,13 +76,9 @@ def _quotas(search: Search, strategy: Strategy, evidence: Evidence) -> Quotas:
     if strategy.fixed_panels:
         return dict.fromkeys(strategy.progress(evidence).open, search.panel)
     in_flight = sum(tally.in_flight for tally in evidence.tallies.values())
-    # A confirmation opens its own places, so here they count as taken.
-    panels = {
-        node: tally._replace(in_flight=max(0, search.panel - tally.answered))
-        for node, tally in evidence.panels.items()
-    }
-    offers = strategy.offers(replace(evidence, panels=panels), search.at_once - in_flight)
-    places = Counter(offer.stimulus for offer in offers if offer.purpose == "search")
+    own_work = replace(evidence, confirming=frozenset())  # A confirmation opens its own places.
+    offers = strategy.offers(own_work, search.at_once - in_flight)
+    places = Counter(offer.stimulus for offer in offers)
     return {stimulus: evidence.tally(stimulus).asked + more for stimulus, more in places.items()}
 
 
@@ -117,5 +117,7 @@ def _store(search: Search, changes: Changes, outcome: str) -> None:
     if (status, outcome) != (search.status, search.outcome):
         row.update(outcome=outcome)
         row.exclude(status=Search.Status.PAUSED).update(status=status)
+    if search.nodes.filter(state="", taken__gt=0).exists():  # Taken while the plan was being made.
+        replan(search_id=search.pk)
     if search.kind == Search.Kind.CONFIRMATION and search.source_id:
         replan(search_id=search.source_id)

@@ -22,6 +22,7 @@ from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services.trials import MOST_FRAME_TIMES
 from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
 from annotator_app.views.base import public
+from annotator_app.views.crowd_limits import limit_arrivals, limit_requests
 
 MOST_BYTES = 16_000
 
@@ -57,14 +58,14 @@ _ARRIVAL, _REPLY = ArrivalSerializer(), ReplySerializer()
 
 
 def _in_json(view: Callable[..., dict[str, Any]]) -> Callable[..., HttpResponse]:
-    """The view gets the body's JSON, and its answer or its error goes back as JSON."""
+    """The view also gets the body's JSON, and its answer or its error goes back as JSON."""
 
     @wraps(view)
     def answer(request: HttpRequest, **kwargs: str) -> HttpResponse:
         try:
             if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
                 raise LimitError("That answer is too long.")
-            data = view(JsonParser().parse(request), **kwargs)  # type: ignore[arg-type]
+            data = view(request, JsonParser().parse(request), **kwargs)  # type: ignore[arg-type]
         except (UserError, APIException, Http404) as error:
             return handle_exception(error, {})  # type: ignore[return-value]
         return HttpResponse(orjson.dumps(data), content_type="application/json")
@@ -77,7 +78,8 @@ def _study(link_key: str) -> Study:
 
 
 @_in_json
-def _arrive(body: dict[str, Any], link_key: str) -> dict[str, Any]:
+def _arrive(request: HttpRequest, body: dict[str, Any], link_key: str) -> dict[str, Any]:
+    limit_arrivals(request)
     study = _study(link_key)
     browser = _ARRIVAL.run_validation(body)["browser_id"]
     if study.status != Study.Status.LIVE or is_paid(study):
@@ -108,7 +110,8 @@ def visit_page(request: HttpRequest, token: str) -> HttpResponse:
 @public
 @require_POST
 @_in_json
-def step(body: dict[str, Any], token: str) -> dict[str, Any]:
+def step(request: HttpRequest, body: dict[str, Any], token: str) -> dict[str, Any]:
+    limit_requests(token)
     reply = _REPLY.run_validation(body)
     return step_of(take_turn(visit=visit_by_token(token), reply=reply))
 

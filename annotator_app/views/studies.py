@@ -12,8 +12,8 @@ from annotator_app.models.searches import Search
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
-from annotator_app.selectors.recruiting import is_paid
-from annotator_app.selectors.studies import demand, searches_in
+from annotator_app.selectors.recruiting import demand_of, is_paid
+from annotator_app.selectors.studies import searches_in
 from annotator_app.views.base import project_page
 
 
@@ -40,7 +40,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         row,
         "study",
         searches=searches_in(row),
-        demand=demand(row),
+        demand=demand_of(row),
         people=people,
         probes=probe_report(row),
         paid=is_paid(row),

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
 
@@ -25,14 +26,15 @@ class Onlookers:
         self.known, self.nodes, self.lock = {}, set(), threading.Lock()
 
     def __call__(self, frames):
-        with self.lock:
-            while frames.tobytes() not in self.known:
-                try:
-                    self.learn()
-                except httpx.TransportError:
-                    time.sleep(0.1)
+        wait_until(lambda: self.knows(frames.tobytes()))
         node = self.known[frames.tobytes()]
         return RIGHT if node["side"] >= self.side and len(node["frames"]) > 1 else WRONG
+
+    def knows(self, pixels):
+        with self.lock, suppress(httpx.TransportError):
+            if pixels not in self.known:
+                self.learn()
+        return pixels in self.known
 
     def learn(self):
         for node in self.api.get(f"searches/{self.search}/tree/").json()["nodes"]:

@@ -41,8 +41,9 @@ async function tryPost(url, body) {
 }
 
 /**
- * A random name for this browser. A frame that is denied storage gets a new one each time.
- * @returns {string}
+ * A random name for this browser.
+ * @returns {string | null} Null in a frame that is denied storage: reloading the page around it
+ *   would make the same person look new.
  */
 export function browserId() {
   const random = crypto.getRandomValues(new Uint8Array(16));
@@ -52,6 +53,6 @@ export function browserId() {
     localStorage.setItem("praxino-participant", id);
     return id;
   } catch {
-    return fresh;
+    return window === top ? fresh : null;
   }
 }

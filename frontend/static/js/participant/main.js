@@ -14,7 +14,9 @@ const send = (url, body) => post(url, body, (lost) => (offline.hidden = !lost));
 /** On the plain link, opens the visit and takes its address, so that a reload returns to it. */
 async function arrive() {
   if (!document.querySelector("[data-join]")) return send("step/", {});
-  const { url, step } = await send(location.href, { browser_id: browserId() });
+  const id = browserId();
+  if (!id) return { type: "unframe" };
+  const { url, step } = await send(location.href, { browser_id: id });
   history.replaceState(null, "", url);
   return step;
 }

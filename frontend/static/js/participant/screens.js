@@ -115,6 +115,7 @@ function end(step) {
 export const screens = {
   consent: reading,
   instructions: reading,
+  unframe: reading,
   trial,
   wait,
   work,
