@@ -24,7 +24,7 @@ class MappingField(serializers.JSONField):
     """Labels to labels: a JSON object, or in a form or a query its text."""
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
-        mapping = super().to_internal_value(data)
+        mapping: Any = super().to_internal_value(data)
         texts = [*mapping, *mapping.values()] if isinstance(mapping, dict) else [None]
         if not all(isinstance(text, str) and text.isprintable() for text in texts):
             raise serializers.ValidationError('Give an object like {"person": "adult"}.')

@@ -60,7 +60,7 @@ class ImportView(ApiView):
         if row.job:
             wait_for(row.job, WAIT_SECONDS)
         row.refresh_from_db()
-        if row.status == ImportStatus.FAILED:
+        if row.error:
             code, details = row.error["code"], row.error["details"] | {"import": row.pk}
             status = LimitError.status if code == LimitError.code else InputError.status
             return error_response(status, code, row.error["message"], details)

@@ -73,7 +73,7 @@ def run_import(*, import_id: int, progress: Progress) -> Report:
     row = Import.objects.select_related("project", "created_by").filter(pk=import_id).first()
     if row is None:
         raise InputError("This upload was discarded. Upload the files again.")
-    if row.status == ImportStatus.DONE:
+    if row.report:
         return row.report
     unfinished = Import.objects.filter(pk=import_id).exclude(status=ImportStatus.DONE)
 

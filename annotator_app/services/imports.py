@@ -3,7 +3,6 @@
 Everything slow happens first, and writes no row. One short transaction then stores the result.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -15,17 +14,16 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from annotator_app import storage
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats import registry
 from annotator_app.core.formats.fitting import Target, fit
 from annotator_app.core.formats.found import Found, FoundVideo
 from annotator_app.core.formats.matching import Catalogue, UnknownVideosError, only
-from annotator_app.core.formats.media import Media, on_disk
+from annotator_app.core.formats.media import Media
 from annotator_app.core.formats.naming import rename
+from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sources import File, open_source
 from annotator_app.core.labels import Labelling
-from annotator_app.core.video.sources import Source as VideoSource
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.users import User
@@ -35,11 +33,10 @@ from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index
 from annotator_app.services.annotations import require_ready, store_annotations
 from annotator_app.services.exports import mean_rate
+from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
 from annotator_app.services.jobs import Progress, no_progress
 from annotator_app.services.projects import add_labels
 from annotator_app.services.split import align_splits
-from annotator_app.services.video_files import StoredFile, release_files, store_video
-from annotator_app.services.videos import register_video
 
 Report = dict[str, Any]
 
@@ -60,8 +57,7 @@ class ImportOptions:
 class _Item:
     found: FoundVideo
     video: Video
-    stored: StoredFile | None = None  # Of a video that came with the files, and has no row yet.
-    labelling: Labelling = field(default_factory=Labelling)
+    labelling: Labelling
 
 
 def import_files(
@@ -94,11 +90,9 @@ def import_files(
         items = []
         for done, (video, where) in enumerate(located):
             progress(0.3 + 0.7 * done / len(located), video.name)
-            item = (
-                _Item(video, where) if isinstance(where, Video) else _new_item(video, where, undo)
-            )
-            item.labelling = fit(found, video, _target(item, options))
-            items.append(item)
+            if not isinstance(where, Video):
+                where = prepare_video(project=project, name=video.name, files=where, undo=undo)
+            items.append(_Item(video, where, fit(found, video, _target(where, options))))
         _refuse_repeats(items)
         added = [(p.actor, p.action) for p in taxonomy.pairs[len(project.taxonomy.pairs) :]]
         with transaction.atomic():
@@ -120,7 +114,8 @@ def _chosen_video(
         return None
     by_id = next((video for video in videos.videos if name == f"#{video.pk}"), None)
     if not (video := videos.find([name, Path(name).stem]) or by_id):
-        raise InputError(f"“{project.name}” has no video called “{name}”. Add it first.")
+        message = f"“{project.name}” has no video called “{name}”."
+        raise UnknownVideosError(message, {"missing": [name], "videos_in_files": 1})
     found.skipped.add("Videos other than the chosen one", video.name, len(found.videos) - 1)
     found.videos = [only(found.videos, video.name)]
     return video
@@ -145,35 +140,22 @@ def _locate(
     return located
 
 
-def _new_item(found: FoundVideo, files: list[File], undo: ExitStack) -> _Item:
-    with (
-        storage.scratch_folder() as scratch,
-        VideoSource.at(on_disk(files, scratch)).open() as file,
-    ):
-        name = files[0].path.name if len(files) == 1 else f"{files[0].path.parent.name}.zip"
-        stored = store_video(file=file, filename=name)
-    undo.callback(release_files, sha256=stored.sha256)
-    assert stored.index
-    video = Video(name=found.name, sha256=stored.sha256, status=VideoStatus.READY)
-    video.width, video.height, video.frame_count = *stored.index.size, stored.index.frame_count
-    return _Item(found, video, stored)
-
-
-def _target(item: _Item, options: ImportOptions) -> Target:
-    require_ready(video := item.video)
+def _target(video: Video, options: ImportOptions) -> Target:
+    require_ready(video)
     return Target(
         *(video.name, video.width, video.height, video.frame_count),
-        times=partial(_frame_times, item),
+        times=partial(_frame_times, video),
+        rate=mean_rate(video) if video.steady_rate else None,
         chosen=bool(options.video),
         annotated_size=options.size,
         frame_offset=options.frame_offset,
     )
 
 
-def _frame_times(item: _Item) -> np.ndarray:
-    if item.video.steady_rate and not item.stored:
-        return np.arange(item.video.frame_count) / mean_rate(item.video)
-    return frame_index(item.video).times
+def _frame_times(video: Video) -> np.ndarray:
+    if video.steady_rate:
+        return np.arange(video.frame_count) / mean_rate(video)
+    return frame_index(video).times
 
 
 def _refuse_repeats(items: list[_Item]) -> None:
@@ -191,21 +173,17 @@ def _store(
     project: Project, user: User, items: list[_Item], options: ImportOptions, found: Found
 ) -> Report:
     """The owner's labels are accepted where none are yet. Predictions never are."""
-    for item in items:
-        if item.stored:
-            code = {"code": item.found.code} if _is_free(project, item.found.code) else {}
-            item.video = register_video(
-                project=project, stored=item.stored, name=item.video.name, user=user, **code
-            )
+    new = [(item.video, item.found) for item in items if item.video.pk is None]
+    save_videos(project=project, new=new)
     list(project.videos.select_for_update().order_by("pk").values_list("pk"))  # Hold them.
     taken = set(accepted_in(project).values_list("video", flat=True))
     is_owner = role_of(user, project.pk) == Role.OWNER
-    pairs = []
+    pairs, described = [], list(new)
     for item in items:
-        model = (options.model or item.found.model)[:200]
+        model = plain(options.model or item.found.model)[:200]
         trusted = is_owner and not model and item.video.pk not in taken
-        if trusted or item.stored:
-            _describe(item)
+        if trusted:
+            described.append((item.video, item.found))
         if not (item.labelling.tracks or item.labelling.labelled_frames):
             found.skipped.add("Videos with nothing to import", item.found.place)
             continue
@@ -218,14 +196,15 @@ def _store(
             status=status,
         )
         pairs.append((annotation, item.labelling))
+    describe_videos(pairs=described)
     store_annotations(pairs=pairs)
-    if any(item.found.split for item in items):
+    if new or any(item.found.split for item in items):
         moved = align_splits(project=project)
         found.notes.add("Videos put in the split of others with their footage", project.name, moved)
     statuses = Counter(annotation.status for annotation, _ in pairs)
     tracks = [track for _, labelling in pairs for track in labelling.tracks]
     return {
-        "videos_added": sum(bool(item.stored) for item in items),
+        "videos_added": len(new),
         "accepted": statuses[Status.ACCEPTED],
         "waiting_for_review": statuses[Status.SUBMITTED],
         "predictions": statuses[Status.PREDICTION],
@@ -238,22 +217,5 @@ def _store(
     }
 
 
-def _describe(item: _Item) -> None:
-    """Keep what the files say of the video itself: its split and its primary pair."""
-    if item.found.split not in ("", item.video.split):
-        Video.objects.filter(pk=item.video.pk).update(split=item.found.split)
-    if item.found.primary:
-        actor, action = item.found.primary
-        Video.objects.filter(pk=item.video.pk).update(
-            primary_actor=actor, primary_action=action, primary_is_chosen=True
-        )
-
-
-def _is_free(project: Project, code: str) -> bool:
-    """Whether a video can keep the id that it had in A2D."""
-    namesakes = Video.with_binned.filter(project=project, code__iexact=code)
-    return bool(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", code)) and not namesakes.exists()
-
-
 def _file_name(video: FoundVideo) -> str:
-    return "".join(filter(str.isprintable, video.place.file.path.parts[0]))[:200]
+    return plain(video.place.file.path.parts[0])[:200]

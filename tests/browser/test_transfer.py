@@ -39,6 +39,7 @@ def test_import_with_its_questions_then_export(page, project, tmp_path):
         ("fox", "trotting"),
     ]
 
+    expect(page.get_by_label("fox-trotting")).to_be_visible()  # A2D needs it mapped.
     page.get_by_label("Export format").select_option("mot")
     expect(page.get_by_text("1 video will be exported.")).to_be_visible()
     expect(page.get_by_role("row", name="It has no accepted annotation.")).to_contain_text(

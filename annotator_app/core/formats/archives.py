@@ -1,6 +1,7 @@
 """An export's files as a streamed zip or as a folder."""
 
 import io
+import pickle
 import shutil
 import tempfile
 import time
@@ -12,41 +13,65 @@ from typing import IO, Any
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats.writing import Entry
 
-CHUNK = 256 * 2**10
+CHUNK = 2**20
 
 
 class _Pipe(io.RawIOBase):
-    """Takes what zipfile writes, until it is sent on."""
+    """Takes what zipfile writes, until it is sent on. To zipfile it cannot seek."""
 
-    def __init__(self) -> None:
-        self.pieces: list[bytes] = []
-        self.size = 0
+    def __init__(self, buffer: IO[bytes]) -> None:
+        self.buffer = buffer
 
     def write(self, data: Any) -> int:
-        self.pieces.append(bytes(data))
-        self.size += len(data)
-        return len(data)
+        return self.buffer.write(data)
 
-    def take(self) -> bytes:
-        pieces, self.pieces, self.size = self.pieces, [], 0
-        return b"".join(pieces)
+    def drain(self, at_least: int = 0) -> Iterator[bytes]:
+        if self.buffer.tell() >= at_least:
+            yield from file_chunks(self.buffer)
+            self.buffer.seek(0)
+            self.buffer.truncate()
+
+
+class _Members:
+    """zipfile's list of what it has written, kept on disk: an export can have a million files."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.count = file, 0
+
+    def append(self, member: zipfile.ZipInfo) -> None:
+        pickle.dump(member, self.file)
+        self.count += 1
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[zipfile.ZipInfo]:
+        self.file.seek(0)
+        return (pickle.load(self.file) for _ in range(self.count))
 
 
 def zip_chunks(entries: Iterable[Entry]) -> Iterator[bytes]:
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w") as archive:
-        for entry in entries:
-            member = zipfile.ZipInfo(entry.path, time.localtime()[:6])
-            member.external_attr = 0o100644 << 16
-            # Level 0 in place of "stored", which streaming unzippers refuse without a known size.
-            member.compress_type = zipfile.ZIP_DEFLATED
-            member._compresslevel = int(entry.compress)  # type: ignore[attr-defined]
-            with archive.open(member, "w", force_zip64=not isinstance(entry.content, bytes)) as out:
-                for piece in _pieces(entry):
-                    out.write(piece)
-                    if pipe.size >= CHUNK:
-                        yield pipe.take()
-    yield pipe.take()
+    with tempfile.SpooledTemporaryFile(8 * CHUNK) as buffer, tempfile.TemporaryFile() as members:
+        pipe = _Pipe(buffer)
+        with zipfile.ZipFile(pipe, "w") as archive:
+            archive.filelist = _Members(members)  # type: ignore[assignment]
+            for entry in entries:
+                is_large = not isinstance(entry.content, bytes)
+                with archive.open(_member(entry), "w", force_zip64=is_large) as out:
+                    for piece in _pieces(entry):
+                        out.write(piece)
+                        yield from pipe.drain(at_least=CHUNK // 4)
+                archive.NameToInfo.clear()
+        yield from pipe.drain()
+
+
+def _member(entry: Entry) -> zipfile.ZipInfo:
+    member = zipfile.ZipInfo(entry.path, time.localtime()[:6])
+    member.external_attr = 0o100644 << 16
+    # Level 0 in place of "stored", which streaming unzippers refuse without a known size.
+    member.compress_type = zipfile.ZIP_DEFLATED
+    member._compresslevel = int(entry.compress)  # type: ignore[attr-defined]
+    return member
 
 
 def save(entries: Iterable[Entry], target: Path) -> None:

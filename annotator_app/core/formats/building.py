@@ -21,7 +21,7 @@ TOLERANCE = 0.011  # Pixels. Files give two decimals, on key frames and between 
 class TrackBuilder:
     def __init__(self, found: Found, label: Any, place: Place, number: int) -> None:
         self.found, self.place, self.number = found, place, number
-        self.label = " ".join(str(label or "").split()) or NO_LABEL
+        self.label = NO_LABEL if label in (None, "") else str(label)
         self.boxes: dict[int, tuple[float, ...]] = {}
         self.outlines: dict[int, Outline] = {}
         self.actions: dict[int, str] = {}

@@ -28,6 +28,7 @@ class Target:
     height: int
     frame_count: int
     times: Callable[[], np.ndarray]  # of each frame, in seconds
+    rate: float | None = None  # if it is steady
     chosen: bool = False  # by the user, and not by its name
     annotated_size: Size | None = None
     frame_offset: int = 0
@@ -88,14 +89,13 @@ def _annotated_size(found: Found, video: FoundVideo, target: Target) -> Size:
 
 
 def _scale(found: Found, track: FoundTrack, video: FoundVideo, size: Size, target: Target) -> None:
-    own = np.array([target.width, target.height])
     if len(track.boxes):
         frames = track.boxes.frames.tolist() if video.frame_sizes else [0]
-        factors = own / [video.frame_sizes.get(frame, size) for frame in frames]
-        track.boxes.rows["xyxy"] *= np.hstack([factors, factors])
+        sizes = [video.frame_sizes.get(frame, size) for frame in frames]
+        track.boxes.rows["xyxy"] *= [(target.width / w, target.height / h) * 2 for w, h in sizes]
     outlines = []
     for key in track.outlines:
-        factor = own / video.frame_sizes.get(key.frame, size)
+        factor = np.divide((target.width, target.height), video.frame_sizes.get(key.frame, size))
         mask = key.mask
         if mask and (mask.width, mask.height) != (target.width, target.height):
             mask = RunLengths.encode(resized(mask.decode(), target.width, target.height))
@@ -122,6 +122,8 @@ def _numbering(found: Found, video: FoundVideo, target: Target) -> Renumber | No
 
 def _by_time(video: FoundVideo, rate: float, target: Target) -> Renumber | None:
     """Each frame of the file goes to the video's frame that is nearest in time."""
+    if target.rate and abs(rate / target.rate - 1) * target.frame_count < 0.5:
+        return None
     times = target.times()
     if np.abs(times * rate - np.arange(len(times))).max() < 0.5:
         return None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from annotator_app.core.formats.notes import Notes
+from annotator_app.core.formats.notes import Notes, plain
 from annotator_app.core.formats.parsing import Place
 from annotator_app.core.labels import Track
 
@@ -50,7 +50,7 @@ class Found:
     notes: Notes = field(default_factory=Notes)
 
     def add_video(self, place: Place, *names: str) -> FoundVideo:
-        self.videos.append(FoundVideo(list(dict.fromkeys(filter(None, names))), place))
+        self.videos.append(FoundVideo(list(dict.fromkeys(filter(None, map(plain, names)))), place))
         return self.videos[-1]
 
     def skip_shape(self, kind: str, place: Place) -> None:

@@ -86,7 +86,8 @@ def covered(picture: np.ndarray) -> Mask:
         return picture != 0
     has_alpha = picture.shape[2] in (2, 4)
     colours = picture[..., :-1] if has_alpha else picture
-    return colours.any(axis=2) & (picture[..., -1] != 0 if has_alpha else True)
+    coloured = np.asarray(colours.any(axis=2))
+    return coloured & (picture[..., -1] != 0) if has_alpha else coloured
 
 
 def mask_png(mask: Mask) -> bytes:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from operator import itemgetter
-from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote
 from xml.sax.saxutils import quoteattr
@@ -123,17 +122,18 @@ def _names(data: dict[str, Any]) -> list[str]:
     addresses = (v for k, v in data.items() if isinstance(v, str) and "video" in k.lower())
     path, _, query = next(addresses, "").partition("?")
     path = parse_qs(query).get("d", [unquote(path)])[0] if query else unquote(path)
-    stem = PurePosixPath(last_part(path)).stem
+    stem = last_part(path).rsplit(".", 1)[0]
     return [stem, UPLOAD_PREFIX.sub("", stem)] if stem else []
 
 
 def _read_track(value: Any, place: Place, found: Found, video: FoundVideo) -> FoundTrack:
     keys = _key_table(value["sequence"], place)
-    frames, corner, enabled = keys[:, 0], keys[:, 1:3], keys[:, 5]
-    boxes = Boxes.of(frames - 1, np.hstack([corner, corner + keys[:, 3:5]]))
+    frames, enabled = keys[:, 0], keys[:, 5]
+    keys[:, 3:5] += keys[:, 1:3]
+    boxes = Boxes.of(frames - 1, keys[:, 1:5])
     if not enabled.all():
         boxes = closed(boxes, ends=enabled[np.argsort(frames, kind="stable")] == 0)
-    found.notes.add("Rotated boxes, imported upright", place, np.count_nonzero(keys[:, 6]))
+    found.notes.add("Rotated boxes, imported upright", place, int(np.count_nonzero(keys[:, 6])))
     label, *others = value.get("labels") or value.get("videorectanglelabels") or [NO_LABEL]
     for other in others:
         found.skipped.add(f"The label “{other}” on a track that already has one", place)

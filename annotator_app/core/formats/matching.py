@@ -4,21 +4,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats.found import FoundVideo
 from annotator_app.core.formats.media import safe_stem
 
-
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def code(self) -> str: ...
-
-
-Row = TypeVar("Row", bound=Named)
+Row = TypeVar("Row", bound=Any)  # Anything with a `name` and a `code`.
 
 
 class UnknownVideosError(InputError):

@@ -24,6 +24,8 @@ CLASSES = (
     *("reflection", "crowd"),
 )
 OCCLUDED = 0.5  # The visible fraction written for an occluded box; up to this, one is read as such.
+NUMERIC = re.compile(r"-?\d[\d.,e+]*")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 HEADER = re.compile(r"[^,]*frame[^,]*,[^,]*,[^,]*(x|left)[^,]*,[^,]*,[^,]*w[^,]*,", re.IGNORECASE)
 
 
@@ -69,18 +71,46 @@ def _read_sequence(source: Source, file: File, found: Found) -> None:
 
 
 def _numbers(file: File) -> Iterator[tuple[Place, list[float]]]:
-    """The rows below any title or header. A comma inside a cell can only be a decimal one."""
+    """The rows below any title or header."""
     width = 0
+    marks = _DecimalMarks()
     for place, cells in read_rows(file, 6):
-        if not width and not re.match(r"-?\d[\d.,e+]*$", cells[0]):
+        if not width and sum(bool(NUMERIC.fullmatch(cell)) for cell in cells) < 4:
             if len(cells) >= 6 and _is_other_order(cells):
                 raise place.error("the columns must be frame, id, left, top, width, height")
             continue
         with place:
             if len(cells) < 6 or len(cells) != (width := width or len(cells)):
                 raise ValueError(f"expected {max(width, 6)} columns, found {len(cells)}")
-            row = [number(cell.replace(",", ".")) for cell in cells]
+            row = list(map(number, marks.with_points(cells, place)))
         yield place, row
+    marks.check()
+
+
+class _DecimalMarks:
+    """A comma in a cell is a decimal one, unless it could as well separate thousands."""
+
+    def __init__(self) -> None:
+        self.comma: tuple[Place, str] | None = None
+        self.has_point = self.is_proven = False
+
+    def with_points(self, cells: list[str], place: Place) -> list[str]:
+        text = " ".join(cells)
+        self.has_point |= "." in text
+        if "," not in text:
+            return cells
+        commas = [cell for cell in cells if "," in cell]
+        self.comma = self.comma or (place, commas[0])
+        self.is_proven |= not all(map(THOUSANDS.fullmatch, commas))
+        return [cell.replace(",", ".") for cell in cells]
+
+    def check(self) -> None:
+        if self.comma and (self.has_point or not self.is_proven):
+            place, cell = self.comma
+            raise place.error(
+                f"the comma in {cell} could mark decimals or thousands. "
+                "Save the file with decimal points and no thousands separators"
+            )
 
 
 def _is_other_order(header: list[str]) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from annotator_app.core.errors import InputError
-from annotator_app.core.formats.found import END, Found, FoundTrack
+from annotator_app.core.formats.found import END, NO_LABEL, Found, FoundTrack
+from annotator_app.core.formats.notes import plain
 from annotator_app.core.labels import ActionSpan
 from annotator_app.core.labels.track import joined
 from annotator_app.core.taxonomy import MAX_NAME, NONE, Taxonomy
@@ -21,7 +22,7 @@ class UnknownLabelsError(InputError):
 
 
 def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return plain(text).casefold()
 
 
 def split_label(text: str, taxonomy: Taxonomy) -> tuple[str, str | None] | None:
@@ -58,7 +59,7 @@ class _Namer:
         self, found: Found, taxonomy: Taxonomy, mapping: Mapping[str, str], add: bool
     ) -> None:
         self.found, self.taxonomy, self.add = found, taxonomy, add
-        self.mapping = {folded(label): " ".join(to.split()) for label, to in mapping.items()}
+        self.mapping = {folded(label): plain(to) for label, to in mapping.items()}
         self.unknown: Counter[tuple[str, str]] = Counter()
         self.added: dict[tuple[str, str], None] = {}
         self.spellings: dict[tuple[str, str], str] = {}  # so that Car and car become one label
@@ -66,7 +67,7 @@ class _Namer:
 
     def name_track(self, track: FoundTrack) -> bool:
         """False if the user chose to leave this label out."""
-        text = self.mapping.get(folded(track.actor), track.actor)
+        text = self.mapping.get(folded(track.actor), plain(track.actor) or NO_LABEL)
         if text == LEAVE_OUT:
             self.found.skipped.add(f"Tracks labelled “{track.actor}”, as you chose", track.place)
             return False
@@ -84,7 +85,7 @@ class _Namer:
         return True
 
     def name_action(self, track: FoundTrack, actor: str, label: str) -> str:
-        text = self.mapping.get(folded(label), label)
+        text = self.mapping.get(folded(label), plain(label))
         text = self.mapping.get(folded(f"{actor}-{text}"), text).removeprefix(f"{actor}-")
         if text == LEAVE_OUT:
             self.found.skipped.add(f"Actions labelled “{label}”, as you chose", track.place)
@@ -98,11 +99,11 @@ class _Namer:
         return action
 
     def lacking(self, kind: str, text: str, track: FoundTrack) -> str:
-        text = self.spellings.setdefault((kind, folded(text)), " ".join(text.split()))
+        text = self.spellings.setdefault((kind, folded(text)), plain(text))
         if not self.add:
             self.unknown[kind, text] += 1
-        elif kind != "pair" and (len(text) > MAX_NAME or not text.isprintable()):
-            raise track.place.error(f"a label has at most {MAX_NAME} printable characters")
+        elif kind != "pair" and len(text) > MAX_NAME:
+            raise track.place.error(f"a label has at most {MAX_NAME} characters")
         return text
 
     def primary(self, actor: str, action: str) -> tuple[str, str] | None:

@@ -20,6 +20,7 @@ from PIL import Image
 
 from annotator_app.core import spreadsheet
 from annotator_app.core.errors import InputError, LimitError
+from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sources import File
 
 MAX_XML_DEPTH = 64
@@ -51,7 +52,7 @@ class Place:
         return Place(self.file, keys=(*(self.keys or ()), *keys))
 
     def error(self, message: str) -> InputError:
-        return InputError(f"{self}: {message.rstrip('.')}.")
+        return InputError(plain(f"{self}: {message.rstrip('.')}."))
 
     def __enter__(self) -> "Place":
         return self
@@ -230,7 +231,7 @@ def points(values: Any) -> np.ndarray:
 
 def last_part(path: Any) -> str:
     """The file name in a path or address from any system."""
-    return re.split(r"[/\\]", str(path or "").rstrip("/\\"))[-1]
+    return str(path or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 def number_in(name: str) -> int | None:

@@ -170,10 +170,12 @@ def _choose(source: Source, name: str) -> tuple[Format, list[File]]:
     if groups:
         examples = ", ".join(f"{name} ({files[0]})" for name, files in groups.items())
         raise InputError(f"These files are in several formats: {examples}. Choose one.")
+    if not any(file.size for file in source.files):
+        raise InputError(f"{source.files[0] if source.files else 'The folder'} is empty.")
     for file in source.ending(".json", ".xml")[:1]:
         _parse(file)
     raise InputError(
-        f"{source.files[0] if source.files else 'The upload'}: no annotation format was "
+        f"{source.files[0]}: no annotation format was "
         f"recognised. The formats are {', '.join(FORMATS)}; name one to see what does not fit."
     )
 
@@ -200,5 +202,7 @@ def _check_neighbours(source: Source, files: list[File], found: Found) -> None:
 
 
 def _parse(file: File) -> None:
-    if parser := {".json": read_json, ".xml": read_xml}.get(file.suffix):
-        parser(file)
+    if file.suffix == ".json":
+        read_json(file)
+    elif file.suffix == ".xml":
+        read_xml(file)

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.video.stills import is_hidden, natural_order
@@ -124,7 +124,7 @@ class _Walk:
             if child.is_file() and not is_hidden(str(inside)):
                 size = child.stat().st_size
                 self.bytes_left += MAX_EXPANSION * size
-                opener = partial(child.open, "rb")
+                opener: Callable[[], Any] = partial(child.open, "rb")
                 self.add(File(name / inside, size, opener, child, self.count_read), depth=0)
 
     def add(self, file: File, depth: int) -> None:

@@ -50,7 +50,7 @@ def read(source: Source, files: list[File], found: Found) -> None:
 def _read_text(file: File, tracks: TrackSet) -> None:
     for line_number, line in enumerate(read_text(file).splitlines(), start=1):
         fields = line.split(None, 9)
-        if not fields or not (tracks.builders or fields[0].isdigit()):
+        if not fields or not (tracks.builders or sum(map(str.isdigit, fields)) > 4):
             continue  # An empty row, or a title above the first.
         with Place(file, line_number) as place:
             if len(fields) < 10:

@@ -97,7 +97,7 @@ def test_a_clip_that_fits_is_not_encoded_again():
 def test_a_release_reads_back_pixel_for_pixel(release):
     _, found = read(release[0], (426, 320), add=False)
     assert [(v.names[0], v.split, v.primary) for v in found.videos] == [
-        ("-é #1", "train", ("cat", "none")),
+        ("-é #1", "train", None),
         ("clip", "test", ("dog", "running")),
     ]
     dog, ball = found.videos[1].tracks

@@ -21,6 +21,10 @@ SHORT_RUNS = {"image_id": 1, "category_id": 1, "segmentation": {"size": [2, 2], 
         ("gt.txt", MOT + "2,1,x,13,32,48,1,-1,-1,-1", "line 2: expected a number, found 'x'"),
         ("gt.txt", MOT + "\n2,1,17,13", "line 3: expected 10 columns, found 4"),
         ("gt.txt", MOT + "2,1,nan,13,32,48,1,-1,-1,-1", "line 2: expected a number"),
+        ("gt.csv", "1;1;1,686;13;32;48", "line 1: the comma in 1,686 could mark decimals or"),
+        ("gt.csv", "1;1;1.686;13;32,5;48", "line 1: the comma in 32,5 could mark decimals or"),
+        ("gt.txt", "x" + MOT + MOT, "line 1: expected a number, found 'x1'"),
+        ("gt.txt", "", "gt.txt is empty"),
         ("gt.txt", MOT + MOT, "line 2: this object already has a box on this frame"),
         ("gt.txt", "0" + MOT[1:], "line 1: this frame comes before the format's first"),
         ("gt.txt", MOT + "1" + MOT, "line 2: this is frame 10, counting from 0, but “clip” has"),
@@ -43,7 +47,7 @@ SHORT_RUNS = {"image_id": 1, "category_id": 1, "segmentation": {"size": [2, 2], 
         ("a.zip", zipped({"a/gt.txt": MOT, "b.xml": "<annotations/>"}), "several formats"),
         ("a.zip", zipped({"c/1.json": '{"shapes": []}', "c/2.json": ""}), "c/2.json, line 1"),
     ],
-    ids=range(23),
+    ids=lambda value: ascii(value)[:20],
 )  # fmt: skip
 def test_errors_name_the_file_and_line(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
@@ -93,6 +97,12 @@ def test_labels_are_mapped_or_left_out_on_request(tmp_path):
         ("dog", "running"),
     ]
     assert remarks(found.skipped)["Tracks labelled “Person”, as you chose"] == 1
+
+
+def test_spellings_of_one_label_become_one(tmp_path):
+    rows = '0 1 1 9 9 0 0 0 0 "Caf\u00e9"\n1 1 1 9 9 0 0 0 0 " cafe\u0301\0"\n'
+    labelling, _ = read(save(tmp_path, {"a.txt": rows}))
+    assert [track.actor for track in labelling.tracks] == ["Café", "Café"]
 
 
 def test_shapes_past_the_edge_are_kept_and_flat_ones_skipped(tmp_path):

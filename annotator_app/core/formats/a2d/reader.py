@@ -9,6 +9,7 @@ from annotator_app.core.formats.found import Found, FoundVideo
 from annotator_app.core.formats.parsing import Place, number_in, read_rows, read_table, whole
 from annotator_app.core.formats.sources import File, Source
 from annotator_app.core.geometry import RunLengths
+from annotator_app.core.taxonomy import NONE
 
 COLUMNS = 9
 SPLITS = {0: "train", 1: "test"}
@@ -49,7 +50,8 @@ def _read_videoset(
             pair = matfile.pair_of(cells[1])
             video = videos[cells[0]] = found.add_video(place, names.get(cells[0], ""), cells[0])
             video.code = cells[0]
-            video.split, video.primary = SPLITS[whole(cells[8])], (pair.actor, pair.action)
+            video.split = SPLITS[whole(cells[8])]
+            video.primary = None if pair.action == NONE else (pair.actor, pair.action)
 
 
 def _read_frames(files: list[File], found: Found, video: FoundVideo) -> None:

@@ -33,7 +33,7 @@ def write(export: Export) -> Iterator[Entry]:
             if instances := _instances(video, frame, export, pairs):
                 yield from _frame_files(f"{video.code}/{frame + 1:05d}", instances)
                 for pair, mask in instances:
-                    areas[pair] += np.count_nonzero(mask)
+                    areas[pair] += int(np.count_nonzero(mask))
                 written += 1
             else:
                 reasons.append(f"on frame {frame}, no outline covers a pixel")

@@ -32,8 +32,9 @@ def read(source: Source, files: list[File], found: Found) -> None:
         with root:
             _Dataset(data, root, found).read(data.get("annotations") or [], root.at("annotations"))
     for rows, root in results:
+        data, start = datasets[0] if datasets else ({}, root)
         with root:
-            _Dataset(*(datasets[0] if datasets else ({}, root)), found).read(rows, root)
+            _Dataset(data, start, found).read(rows, root)
     for video in found.videos if results else []:
         video.model = "model"
 
@@ -41,7 +42,7 @@ def read(source: Source, files: list[File], found: Found) -> None:
 class _Dataset:
     def __init__(self, data: Any, root: Place, found: Found) -> None:
         self.found, self.root = found, root
-        self.labels = {row["id"]: str(row["name"]) for row in data.get("categories") or []}
+        self.labels = {row["id"]: str(row["name"] or "") for row in data.get("categories") or []}
         self.tracks: dict[Any, TrackSet] = {}  # by video id
         self.frames: dict[Any, list[int]] = defaultdict(list)  # by video id, in the file's order
         self.images: dict[Any, tuple[Any, int]] = {}  # video id and frame, by image id

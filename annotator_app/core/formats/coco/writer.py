@@ -121,7 +121,7 @@ def _file_name(video: LabelledVideo, frame: int) -> str:
 
 def _shape(sighting: Sighting, video: LabelledVideo, polygons: bool) -> dict[str, Any]:
     outline, hints = sighting.outline, sighting.outline_hints or sighting.box_hints or {}
-    x1, y1, x2, y2 = sighting.box or (outline.bounds().round(3).tolist() if outline else ())
+    x1, y1, x2, y2 = sighting.box or (outline.bounds().round(3).tolist() if outline else [])
     segmentation: Any = []
     area = (x2 - x1) * (y2 - y1)
     if outline and polygons and outline.parts and all(len(rings) == 1 for rings in outline.parts):

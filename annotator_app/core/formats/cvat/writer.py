@@ -12,6 +12,7 @@ import numpy as np
 
 from annotator_app.core.formats.cvat.reader import INSTANCE, UNSET
 from annotator_app.core.formats.found import NO_LABEL
+from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sightings import action_texts, box_rows, bridged, lacks_frames
 from annotator_app.core.formats.writing import Entry, Export, LabelledVideo, fill_rows, to_json
 from annotator_app.core.geometry import RunLengths
@@ -62,7 +63,7 @@ def _head(video: LabelledVideo, taxonomy: Taxonomy) -> str:
         + "</attributes></label>\n"
         for actor, names in actions.items()
     )
-    name = escape("".join(filter(str.isprintable, video.name)))
+    name = escape(plain(video.name))
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <annotations>
   <version>1.1</version>

@@ -17,7 +17,12 @@ import { counted, remarkTable } from "./remarks.js";
  */
 export function mountImport({ project, taxonomy, unfinished }, onImported) {
   const [start, place] = [find("#import-start"), find("#import-status")];
-  const options = () => Object.fromEntries(new FormData(find("#import-options", HTMLFormElement)));
+  const optionsForm = find("#import-options", HTMLFormElement);
+  const options = () => {
+    const values = Object.fromEntries(new FormData(optionsForm));
+    return { ...values, frame_offset: values.frame_offset || "0" };
+  };
+  const justDone = Number(new URLSearchParams(location.search).get("import"));
 
   /**
    * @param {boolean} busy Whether the files in hand must be dealt with before others.
@@ -39,6 +44,8 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
         row = await api("GET", `/api/v1/imports/${id}/`);
       }
       if (row.status !== "done") return ask(row);
+      // New labels change both forms, so the page is loaded afresh, and then shows this report.
+      if (row.report.labels_added.length && id !== justDone) return location.replace(`?import=${id}`);
       show(false, ...describe(row.report, project));
       onImported();
     } catch (error) {
@@ -49,6 +56,10 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
   /** @param {any} row A failed import. */
   function ask({ id, error, filename, options: earlier }) {
     const address = `/api/v1/imports/${id}/`;
+    for (const field of optionsForm.querySelectorAll("input, select")) {
+      const input = /** @type {HTMLInputElement} */ (field);
+      input.value = [earlier[input.name] ?? ""].flat().join("x"); // A size is a pair.
+    }
     const question =
       error.code === "unknown_labels"
         ? askLabels(error.details.unknown, taxonomy, place.hasAttribute("data-owner"), earlier.mapping)
@@ -57,7 +68,7 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
           : { fields: [h("p", { class: "notice bad" }, `${error.message} Nothing was imported.`)], answer: () => ({}) };
     const retry = (/** @type {Event} */ event) => {
       event.preventDefault();
-      const body = { ...filled(options()), ...question.answer() };
+      const body = { ...options(), ...question.answer() };
       show(true, h("progress", { "aria-label": "Importing" }));
       run(() => api("POST", `${address}retry/`, body));
     };
@@ -82,14 +93,14 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
     show(true, h("div", { class: "job" }, bar, cancel, h("span", {}, `Uploading ${counted(found.length, "file")}`)));
     run(async () => {
       const body = new FormData();
-      for (const [name, value] of Object.entries(filled(options()))) body.set(name, value);
+      for (const [name, value] of Object.entries(options())) body.set(name, value);
       body.set("file", await asOneFile(found));
       return request("POST", `/api/v1/projects/${project}/imports/`, body, stop.signal, (share) => (bar.value = share));
     });
   }
 
   mountPickers(upload);
-  if (unfinished) run(async () => ({ id: unfinished }));
+  if (unfinished || justDone) run(async () => ({ id: unfinished || justDone }));
 }
 
 /** @param {(found: Found[]) => void} onFiles */
@@ -129,11 +140,6 @@ async function asOneFile(found) {
     return new File([file], inOneFolder ? path.slice(top.length + 1) : path);
   });
   return zip(files, `${inOneFolder ? top : "files"}.zip`);
-}
-
-/** @param {Record<string, FormDataEntryValue>} values */
-function filled(values) {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
 }
 
 /** @param {unknown} error */
