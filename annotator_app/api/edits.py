@@ -78,7 +78,8 @@ class Edits(ApiView):
     @extend_schema(request=EditSerializer, responses=EditVersionSerializer)
     def post(self, request: Request, annotation_id: int) -> Response:
         """Apply a few operations, all or none. A repeat changes nothing; a stale one gets 409."""
-        annotation = self.find(with_video(), annotation_id, Role.ANNOTATOR)
+        rows = Annotation.objects.select_related("video")
+        annotation = self.find(rows, annotation_id, Role.ANNOTATOR)
 
         def may_edit(locked: Annotation) -> bool:
             annotation.status = locked.status

@@ -6,7 +6,7 @@ MODULE = "await import(document.querySelector('script[src$=\"pages/editor.js\"]'
 
 
 class EditorPage:
-    """Wraps a Playwright page, or the frame that the editor is embedded in. Points are in video pixels."""
+    """Wraps a page, or the frame that holds the editor. Points are in video pixels."""
 
     def __init__(self, page, frame=None):
         self.page, self.frame = page, frame or page

@@ -128,6 +128,21 @@ def test_drawing_is_off_until_the_frame_is_on_screen(editor, page):
     assert editor.tracks[0]["boxes"][0]["frame"] == 59
 
 
+def test_keys_pressed_while_a_frame_loads_wait_for_that_frame(editor, page):
+    editor.box((10, 10), (40, 40))
+    held = []
+    page.route("**/frames/59/", lambda route: held.append(route))
+    with page.expect_request("**/frames/59/"):
+        editor.press("i", "End", "Shift+I", "Shift+ArrowRight", "Shift+ArrowRight")
+    assert len(editor.tracks[0]["boxes"]) == 1
+    held[0].continue_()
+    editor.shows(59)
+    assert editor.read("editor.range") == [15, 59]
+    assert [key["frame"] for key in editor.tracks[0]["boxes"]] == [15, 59]
+    editor.press("Control+z")
+    assert len(editor.tracks[0]["boxes"]) == 1
+
+
 def test_history_is_restored_from_the_page(page, video, owner, stored):
     annotate(video, [track(frames=[15])], (), "draft", user=owner)
     editor = EditorPage(page).open(video)

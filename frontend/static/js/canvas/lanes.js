@@ -11,6 +11,7 @@ export const LANE = 34;
 export const SPAN_TOP = 4;
 export const SPAN_HEIGHT = 17;
 const KEYS_MIDDLE = 27;
+const FEW_MARKS = 30;
 const FONT = `11px ${TYPEFACE}`;
 
 /** @param {CanvasRenderingContext2D} ctx @param {Axis} axis @param {Theme} theme
@@ -30,9 +31,13 @@ export function drawRuler(ctx, axis, theme, marks) {
     }
     ctx.fillStyle = theme.text;
   }
+  let previous = -Infinity;
   for (const { frame, colour, filled } of marks) {
+    const x = axis.x(frame + 0.5);
+    if (x < 0 || x > axis.width || (filled && x >= previous && x - previous < 3)) continue;
+    previous = x;
     ctx.beginPath();
-    ctx.arc(axis.x(frame + 0.5), RULER - 6, 4, 0, 2 * Math.PI);
+    ctx.arc(x, RULER - 6, marks.length > FEW_MARKS ? 2 : 4, 0, 2 * Math.PI);
     Object.assign(ctx, { fillStyle: filled ? colour : theme.surface, strokeStyle: colour, lineWidth: 1.5 });
     ctx.fill();
     ctx.stroke();

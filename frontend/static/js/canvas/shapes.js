@@ -1,7 +1,7 @@
 /** Drawing shapes, their labels and their handles, in screen pixels. */
 import { corners, eachRun } from "../model/geometry.js";
 import { INK, TYPEFACE } from "./surface.js";
-/** @import {Geometry, Mask, Point, Ring, ShapeFacts} from "../model/types.js" */
+/** @import {Box, Geometry, Mask, Point, Ring, ShapeFacts} from "../model/types.js" */
 /** @typedef {{scale: number, toScreen: (point: Point) => Point}} View */
 
 const TAG_HEIGHT = 18;
@@ -64,12 +64,16 @@ function drawMask(ctx, view, mask, alpha) {
 }
 
 /** A label that stands on a point of the screen, and moves to stay in view.
- * @param {CanvasRenderingContext2D} ctx @param {Point} at @param {string} text @param {string} colour */
-export function drawTag(ctx, [x, y], text, colour) {
+ * @param {CanvasRenderingContext2D} ctx @param {Point} at @param {string} text @param {string} colour
+ * @param {Box[]} [taken]  The places of earlier labels. It steps up past one, and adds its own. */
+export function drawTag(ctx, [x, y], text, colour, taken = []) {
   const tag = tagImage(text, colour);
   const [width, room] = [tag.width, ctx.canvas.width].map((side) => side / devicePixelRatio);
   const left = Math.round(Math.max(0, Math.min(x - 1, room - width)));
-  ctx.drawImage(tag, left, Math.round(Math.max(0, y - TAG_HEIGHT)), width, tag.height / devicePixelRatio);
+  const rival = taken.find((box) => box[0] < left + width && left < box[2] && Math.abs(box[3] - y) < TAG_HEIGHT);
+  const top = Math.round(Math.max(0, (rival ? rival[1] - 1 : y) - TAG_HEIGHT));
+  taken.push([left, top, left + width, top + TAG_HEIGHT]);
+  ctx.drawImage(tag, left, top, width, tag.height / devicePixelRatio);
 }
 
 /** @param {string} text @param {string} colour */

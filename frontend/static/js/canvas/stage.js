@@ -5,7 +5,7 @@ import { nameOf } from "../model/taxonomy.js";
 import { drawShape, drawTag } from "./shapes.js";
 import { freshContext, trackColour } from "./surface.js";
 /** @import {Editor, Pointer, Shown} from "../editor/editor.js" */
-/** @import {Point} from "../model/types.js" */
+/** @import {Box, Point} from "../model/types.js" */
 
 /** Past this many screen pixels to a video pixel, pixels are shown as squares. */
 const BLOCKY_SCALE = 5;
@@ -40,7 +40,10 @@ export class Stage {
       element.dataset.frame = String(editor.frame);
     });
     for (const name of /** @type {const} */ (["change", "select", "state", "draw"])) {
-      editor.on(name, () => (this.#pending ||= requestAnimationFrame(() => this.draw())));
+      editor.on(name, () => {
+        // A frame on its way brings a redraw of its own, and should not wait behind this one.
+        if (editor.player.ready || name !== "state") this.#pending ||= requestAnimationFrame(() => this.draw());
+      });
     }
     this.#listen();
   }
@@ -61,8 +64,10 @@ export class Stage {
     if (this.labels) {
       const onePerTrack = new Map(shown.map((item) => [item.track.id, item]));
       const selected = onePerTrack.get(editor.selectedId ?? 0);
-      for (const item of onePerTrack.values()) if (item !== selected) this.#drawTag(ctx, item);
-      if (selected) this.#drawTag(ctx, selected);
+      /** @type {Box[]} */
+      const taken = [];
+      for (const item of onePerTrack.values()) if (item !== selected) this.#drawTag(ctx, item, taken);
+      if (selected) this.#drawTag(ctx, selected, taken);
     }
     for (const layer of this.layers) layer(ctx);
     editor.tool.draw?.(ctx, view);
@@ -77,8 +82,8 @@ export class Stage {
     drawShape(ctx, view, shape, { colour: trackColour(track.id), fill, width: active && shape.xyxy ? 3 : 2 });
   }
 
-  /** @param {CanvasRenderingContext2D} ctx @param {Shown} item */
-  #drawTag(ctx, { track, shape }) {
+  /** @param {CanvasRenderingContext2D} ctx @param {Shown} item @param {Box[]} taken */
+  #drawTag(ctx, { track, shape }, taken) {
     const { view, frame, locked, tool } = this.editor;
     const [left, top, right, bottom] = bounds(shape);
     const [[x, y], [farX, farY]] = [view.toScreen([left, top]), view.toScreen([right, bottom])];
@@ -86,7 +91,7 @@ export class Stage {
     const doing = shape.ghost ? "not carried" : (spanAt(track, frame)?.action ?? "?");
     const text = [nameOf(track), doing, shape.occluded && "occluded", locked.has(track.id) && "locked"];
     ctx.globalAlpha = tool.busy?.() ? 0.3 : shape.ghost ? 0.7 : 1;
-    drawTag(ctx, [x, y - (shape.parts ? 5 : 0)], text.filter(Boolean).join(" · "), trackColour(track.id));
+    drawTag(ctx, [x, y - (shape.parts ? 5 : 0)], text.filter(Boolean).join(" · "), trackColour(track.id), taken);
     ctx.globalAlpha = 1;
   }
 

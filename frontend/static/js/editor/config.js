@@ -9,7 +9,6 @@
  * @property {Urls} urls
  * @property {[number, number]} frames  The first and the last frame that may be seen.
  * @property {number[]} to_label
- * @property {boolean} only_to_label  Whether the frames between those to label are kept from view.
  * @property {number} start_frame
  * @property {("box" | "polygon")[]} tools
  * @property {"full" | "task"} chrome

@@ -73,6 +73,8 @@ export class Editor {
   picture;
   /** Each point drawn passes through this. @type {(point: Point) => Point} */
   snap = (point) => point;
+  /** While a change from elsewhere is expected, and so no news. */
+  reloading = false;
   #events = new EventTarget();
 
   /** @param {Config} config */
@@ -82,6 +84,7 @@ export class Editor {
     this.commands = new Commands(this);
     this.store = new Store(() => {
       this.tool.changed?.();
+      this.#prepareBlends();
       this.emit("change");
     });
     this.shelf = new LocalShelf(config.storage_key);
@@ -166,10 +169,14 @@ export class Editor {
     this.picture = picture;
     if (this.player.playing) this.tool.changed?.();
     else if (!this.tool.busy?.()) this.#restartTool();
-    for (const track of this.doc.tracks) {
-      if (track.polygons.length > 1) this.blends.prepare(track, indexAt(track.polygons, this.frame));
-    }
+    this.#prepareBlends();
     this.emit("frame");
+  }
+
+  #prepareBlends() {
+    for (const track of this.doc.tracks) {
+      if (track.polygons.length > 1) this.blends.prepare(track, indexAt(track.polygons, this.player.wanted));
+    }
   }
 
   /** @param {Track} track */
@@ -257,7 +264,9 @@ export class Editor {
   /** Takes in what has been saved from elsewhere, as one undo step. */
   async reload() {
     const before = this.doc;
+    this.reloading = true;
     await this.outbox.refresh();
+    this.reloading = false;
     this.store.remember("Update", this.frame, before);
   }
 

@@ -12,6 +12,7 @@ const AHEAD = { playing: 48, stepping: 16, resting: 4 };
 /** After a jump, the next is likely to follow soon, and should not queue behind guesses. */
 const SETTLE_MS = 120;
 const RETRY_MS = 1000;
+const MOST_STRIDES = 3;
 
 export class Player {
   /** -1 until the first picture is there. */
@@ -32,10 +33,9 @@ export class Player {
 
   /** @param {Config} config
    * @param {{onFrame: (picture: ImageBitmap) => void, onState: () => void, onFailure: () => void}} listener */
-  constructor({ video, urls, frames, to_label, only_to_label }, listener) {
+  constructor({ video, urls, frames }, listener) {
     this.first = frames[0];
     this.last = frames[1];
-    this.only = only_to_label ? to_label : undefined;
     this.fps = video.fps || 25;
     this.listener = listener;
     const url = (/** @type {number} */ frame) => urls.frame.replace("{n}", String(frame));
@@ -54,20 +54,12 @@ export class Player {
   /** @param {number} frame */
   seek(frame) {
     const from = this.wanted;
-    this.wanted = this.#allowed(Math.round(frame));
+    this.wanted = clamp(Math.round(frame), this.first, this.last);
     if (this.ready) return this.listener.onState();
     const picture = this.cache.peek(this.wanted);
     if (picture) this.#show(this.wanted, picture);
     else this.#catchUp();
     this.#lookAhead(this.wanted - from);
-  }
-
-  /** @param {number} frame */
-  #allowed(frame) {
-    const { only } = this;
-    if (!only) return clamp(frame, this.first, this.last);
-    if (frame < this.wanted) return only.findLast((n) => n <= frame) ?? only[0];
-    return only.find((n) => n >= frame) ?? only[only.length - 1];
   }
 
   /** Loads one frame at a time, always the latest wanted, so that scrubbing builds no queue. */
@@ -101,7 +93,6 @@ export class Player {
   /** A step is likely to be repeated; after a jump, either neighbour may be next. @param {number} step */
   #lookAhead(step) {
     clearTimeout(this.#timer);
-    if (this.only) return this.cache.prefetch([]);
     if (step && Math.abs(step) <= 10) return this.cache.prefetch(this.#onwards(step, AHEAD.stepping));
     this.cache.prefetch([]);
     const [next, ...later] = this.#onwards(1, AHEAD.resting);
@@ -120,7 +111,6 @@ export class Player {
 
   /** @param {1 | -1} direction */
   play(direction) {
-    if (this.only) return;
     this.pause();
     const [start, end] = direction > 0 ? [this.first, this.last] : [this.last, this.first];
     if (this.wanted === end) this.seek(start);
@@ -139,12 +129,15 @@ export class Player {
   }
 
   /** Shows the next frame if it is due. Gives the video time that is still owed, which is
-   * capped: a late picture makes playback wait, and never skip. @param {number} owed */
+   * capped: a late picture makes playback wait. Only fast playback skips to catch up. @param {number} owed */
   #advance(owed) {
-    const next = clamp(this.frame + this.#stride, this.first, this.last);
-    const gap = Math.abs(this.timeOf(next) - this.timeOf(this.frame));
-    this.cache.prefetch(this.#onwards(this.#stride, AHEAD.playing));
-    if (owed < gap) return owed;
+    const ahead = this.#onwards(this.#stride, AHEAD.playing).map((n) => clamp(n, this.first, this.last));
+    const gapTo = (/** @type {number} */ frame) => Math.abs(this.timeOf(frame) - this.timeOf(this.frame));
+    this.cache.prefetch([...new Set(ahead)]);
+    const due = ahead.slice(0, this.speed > 1 ? MOST_STRIDES : 1).filter((frame) => gapTo(frame) <= owed);
+    if (!due.length) return owed;
+    const next = due.findLast((frame) => this.cache.peek(frame)) ?? due[0];
+    const gap = gapTo(next);
     const picture = this.cache.peek(next);
     this.wanted = next;
     if (picture) this.#show(next, picture);

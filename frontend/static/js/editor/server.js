@@ -33,16 +33,12 @@ export function connect(editor) {
         editor.pen = { actor: editor.taxonomy.actors[0], action: null };
       editor.emit("state");
     },
-    onMerge({ moved, copies }) {
+    onMerge({ moved, copies, hadUnsent }) {
       editor.select(moved.get(editor.selectedId ?? 0) ?? editor.selectedId);
       const names = copies.flatMap((id) => editor.track(id) ?? []).map(nameOf);
-      const outcome = names.length
-        ? `Both changed the same track, so yours is kept as ${names.join(", ")}.`
-        : "Nothing is lost.";
-      toast(
-        `This annotation was also changed elsewhere, and the two are merged. ${outcome}`,
-        names.length ? "warn" : "info",
-      );
+      const news = "This annotation has been changed elsewhere.";
+      if (names.length) toast(`${news} Both changed one track, so yours is kept as ${names.join(", ")}.`, "warn");
+      else if (!editor.reloading) toast(`${news} ${hadUnsent ? "Your edits are merged in." : "This is the latest."}`);
     },
   });
 }

@@ -20,7 +20,7 @@ import { rebase, renumber } from "./rebase.js";
  * @typedef {object} Listener
  * @property {() => void} onStatus
  * @property {(state: any) => void} onState
- * @property {(merge: {moved: Map<number, number>, copies: number[]}) => void} onMerge
+ * @property {(merge: {moved: Map<number, number>, copies: number[], hadUnsent: boolean}) => void} onMerge
  * @typedef {object} Shelf  Where unsent edits outlive the page.
  * @property {(unsent: Unsent | null) => void} keep
  * @property {() => {unsent: Unsent, forget: () => void}[]} leftovers
@@ -81,7 +81,7 @@ export class Outbox {
     this.store.replace(doc);
     this.changed();
     for (const { forget } of taken) forget();
-    if (copies.length) this.listener.onMerge({ moved: new Map(), copies });
+    if (copies.length) this.listener.onMerge({ moved: new Map(), copies, hadUnsent: true });
     return leftovers.length;
   }
 
@@ -154,7 +154,9 @@ export class Outbox {
       this.version = (await this.server.send({ id, version, ops })).version;
       this.#saved = doc;
     } catch (error) {
-      const { details, message } = /** @type {Error & {details?: any}} */ (error);
+      const { details, message, status } = /** @type {Error & {details?: any, status?: number}} */ (error);
+      // It was surely not applied, so the next try may hold something else.
+      if (status === 400 || status === 413) this.#sent = null;
       if (details?.track) {
         this.#refused.set(details.track, findTrack(doc, details.track));
         this.reason = message;
@@ -174,7 +176,7 @@ export class Outbox {
     const { doc, moved, copies } = rebase(this.#take(state), unsent, ours);
     this.store.replace(doc, moved);
     this.#keep();
-    this.listener.onMerge({ moved, copies });
+    this.listener.onMerge({ moved, copies, hadUnsent: unsent.ops.length > 0 });
   }
 
   /** @param {any} state */

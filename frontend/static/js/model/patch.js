@@ -75,6 +75,7 @@ export function diff(before, after) {
     const frames = has.labelled_frames.filter((frame) => !known.has(frame));
     if (frames.length) ops.push({ op, frames });
   };
+  if (before.labelled_frames === after.labelled_frames) return ops;
   mark("complete", after, before);
   mark("reopen", before, after);
   return ops;

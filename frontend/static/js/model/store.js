@@ -1,5 +1,5 @@
 /** The document being edited, with undo and redo as deltas. */
-import { changeBetween } from "./patch.js";
+import { apply, changeBetween } from "./patch.js";
 import { rebase, renumber } from "./rebase.js";
 /** @import {Change, Doc} from "./types.js" */
 /** @typedef {{label: string, frame: number, change: Change}} Step */
@@ -49,6 +49,14 @@ export class Store {
     if (!change.ops.length) return;
     this.done = [...this.done.slice(1 - STEPS_KEPT), { label, frame, change }];
     this.undone = [];
+  }
+
+  /** Makes one of the last two steps, if they have the same label and frame. */
+  joinRepeats() {
+    const [first, second] = this.done.slice(-2);
+    if (!second || first.label !== second.label || first.frame !== second.frame) return;
+    this.done.length -= 2;
+    this.remember(first.label, first.frame, apply(apply(this.doc, second.change.undo), first.change.undo));
   }
 
   undo() {

@@ -182,7 +182,7 @@ export function shapeCommands(editor) {
   ].map((command) => ({ group: "Draw", edits: true, ...command }));
 }
 
-/** A step is one video pixel, or more while that is under two on screen.
+/** A step is one video pixel, or more while that is under two on screen. A run of steps is undone as one.
  * @param {Editor} editor @param {string} name  The key. @param {boolean} resize */
 function nudge(editor, name, resize) {
   const shape = selectedShape(editor);
@@ -194,7 +194,8 @@ function nudge(editor, name, resize) {
   const move = ([x, y]) =>
     resize ? [x + (dx * (x - left)) / (right - left), y + (dy * (y - top)) / (bottom - top)] : [x + dx, y + dy];
   const moved = mapPoints(shape, (point) => editor.view.confine(move(point)));
-  editor.setShape(resize ? "Resize" : "Move", selectedTrack(editor), shape.kind, moved);
+  editor.setShape(`Nudge track ${editor.selectedId}`, selectedTrack(editor), shape.kind, moved);
+  editor.store.joinRepeats();
 }
 
 /** Brings the ghosts on this frame to life. If there are none, copies the outlines here to the next

@@ -4,7 +4,6 @@ import { withComplete } from "../../model/patch.js";
 import { paint, untilNextChange } from "../../model/spans.js";
 import { nameOf } from "../../model/taxonomy.js";
 import { ICONS } from "../icons.js";
-import { framesToLabel } from "./moving.js";
 /** @import {Stretch, Track} from "../../model/types.js" */
 /** @import {Editor} from "../editor.js" */
 /** @import {Command} from "./registry.js" */
@@ -73,7 +72,7 @@ function complete(editor) {
     .filter(({ shape }) => shape.ghost)
     .map(({ track }) => nameOf(track));
   editor.edit("Complete the frame", withComplete(editor.doc, [frame], true));
-  const open = framesToLabel(editor).filter((n) => !editor.doc.labelled_frames.includes(n));
+  const open = editor.config.to_label.filter((n) => !editor.doc.labelled_frames.includes(n));
   if (absent.length) editor.say(`Frame ${frame} is complete without ${absent.join(", ")}.`);
   // Alone in a project, this makes the draft count as accepted.
   if (editor.status === "draft") editor.outbox.flush().then(() => editor.outbox.refresh());
@@ -110,6 +109,7 @@ export function labelCommands(editor) {
       label: "Mark the frame complete, and go on",
       keys: ["Enter"],
       icon: ICONS.check,
+      enabled: () => editor.config.tools.includes("polygon"),
       run: () => complete(editor),
     },
     { id: "reopen-frame", label: "Mark the frame not complete", keys: ["Shift+Enter"], run: reopen },

@@ -42,10 +42,16 @@ export function movingCommands(editor) {
   };
   /** @param {number} by */
   const faster = (by) => () => (player.speed = SPEEDS[SPEEDS.indexOf(player.speed) + by] ?? player.speed);
-  const enabled = () => !player.only;
   return [
-    { id: "play", label: "Play or pause", keys: ["Space"], icon: ICONS.play, enabled, run: play(1) },
-    { id: "reverse", label: "Play backwards", keys: ["Shift+Space"], icon: ICONS.reverse, enabled, run: play(-1) },
+    { id: "play", label: "Play or pause", keys: ["Space"], icon: ICONS.play, repeats: false, run: play(1) },
+    {
+      id: "reverse",
+      label: "Play backwards",
+      keys: ["Shift+Space"],
+      icon: ICONS.reverse,
+      repeats: false,
+      run: play(-1),
+    },
     { id: "slower", label: "Slower", keys: [",", "<"], run: faster(-1) },
     { id: "faster", label: "Faster", keys: [".", ">"], run: faster(1) },
     { id: "previous", label: "Previous frame", keys: ["D", "ArrowLeft"], icon: ICONS.previous, run: step(-1) },
@@ -75,7 +81,7 @@ export function movingCommands(editor) {
     },
     { id: "first", label: "First frame", keys: ["Home"], run: () => go(player.first) },
     { id: "last", label: "Last frame", keys: ["End"], run: () => go(player.last) },
-  ].map((command) => ({ group: "Move", repeats: !command.enabled, ...command }));
+  ].map((command) => ({ group: "Move", repeats: true, ...command }));
 }
 
 /** @param {Editor} editor @returns {Command[]} */

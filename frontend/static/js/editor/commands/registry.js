@@ -18,9 +18,13 @@
  * @property {() => boolean} [pressed]
  */
 
+const TYPING = "dialog, textarea, select, input";
+
 /** Digits, and letters that the layout or Alt has turned into something else, go by position.
  * @param {KeyboardEvent} event */
-export function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
+export function keyName(event) {
+  const { key, code, ctrlKey, metaKey, altKey, shiftKey } = event;
+  if (event.getModifierState("AltGraph") && /^[!-~]$/.test(key)) return key;
   const isSymbol = /^[!-/:-@[-`{-~]$/.test(key) && !code.startsWith("Digit");
   const position = /^(?:Digit|Key)(.)$/.exec(code)?.[1];
   const letter = /^[a-z]$/i.test(key) ? key.toUpperCase() : undefined;
@@ -33,7 +37,7 @@ export class Commands {
   /** @type {Map<string, Command>} */
   all = new Map();
   /** Keys pressed while a frame was loading. They run, in order, once it is on screen.
-   * @type {{name: string, repeat: boolean}[]} */
+   * @type {{name: string, frame: number}[]} */
   #waiting = [];
   /** Set by Escape, so that the next Tab leaves the video and does not pick an actor. */
   tabLeaves = false;
@@ -66,10 +70,10 @@ export class Commands {
   press(name, repeat) {
     const { editor } = this;
     const command = [...this.all.values()].findLast(({ keys }) => keys?.includes(name));
-    const { ready, playing, failure } = editor.player;
-    const needsFrame = command?.edits || command?.onTrack || this.#waiting.length;
-    if (command && needsFrame && !ready && !playing && !failure) {
-      if (!repeat) this.#waiting.push({ name, repeat });
+    const { ready, playing, failure, wanted } = editor.player;
+    const mayPass = command?.id === "go-to" || (command?.group === "Move" && !this.#waiting.length);
+    if (command && !mayPass && !ready && !playing && !failure) {
+      if (!repeat) this.#waiting.push({ name, frame: wanted });
       return true;
     }
     if (editor.toTool((tool) => tool.key?.(name))) return true;
@@ -82,15 +86,18 @@ export class Commands {
     const { ready, failure } = this.editor.player;
     if (!ready && !failure) return;
     const waiting = this.#waiting.splice(0);
-    if (ready) for (const { name, repeat } of waiting) this.press(name, repeat);
+    if (!waiting.length) return;
+    if (!ready || waiting[0].frame !== this.editor.frame) {
+      return this.editor.say(`Keys meant for frame ${waiting[0].frame} were ignored, as it was not on screen.`);
+    }
+    for (const { name } of waiting) if (!document.activeElement?.closest(TYPING)) this.press(name, false);
   }
 
   /** @param {KeyboardEvent} event @param {HTMLElement} stage */
   onKey(event, stage) {
     const target = /** @type {HTMLElement} */ (event.target);
     const name = keyName(event);
-    if (target.closest("dialog, textarea, select, input:not([type=range])")) return;
-    if (target.matches("input") && /^(Arrow|Home|End)/.test(name)) return;
+    if (target.closest(TYPING)) return;
     if (event.key === "Shift") return;
     const leaves = this.tabLeaves || target !== stage || !this.editor.doc.tracks.length;
     this.tabLeaves = false;

@@ -3,6 +3,8 @@ import { find, h } from "../../lib/dom.js";
 import { commandButton, watch } from "./widgets.js";
 /** @import {Editor} from "../editor.js" */
 
+const NOTICEABLE_MS = 250;
+
 /** @param {Editor} editor */
 export function showToolbar(editor) {
   const { all } = editor.commands;
@@ -19,7 +21,7 @@ export function showToolbar(editor) {
       }
     },
   );
-  find(".zoom").append(...["zoom-in", "zoom-out", "fit"].map((id) => commandButton(editor, id)));
+  find(".bar .zoom").append(...["zoom-in", "zoom-out", "fit"].map((id) => commandButton(editor, id)));
   watch(
     editor,
     () => [hint(editor)],
@@ -28,11 +30,20 @@ export function showToolbar(editor) {
       find(".hint").classList.toggle("failed", Boolean(editor.player.failure));
     },
   );
-  watch(
-    editor,
-    () => [editor.player.ready],
-    () => (find(".stage").ariaBusy = String(!editor.player.ready)),
-  );
+  dimWhileLoading(editor);
+}
+
+/** A frame that comes at once causes no flicker. @param {Editor} editor */
+function dimWhileLoading(editor) {
+  const stage = find(".stage");
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  const render = () => {
+    clearTimeout(timer);
+    if (editor.player.ready) stage.removeAttribute("aria-busy");
+    else timer = setTimeout(() => (stage.ariaBusy = "true"), NOTICEABLE_MS);
+  };
+  watch(editor, () => [editor.player.ready, editor.frame], render);
 }
 
 /** @param {Editor} editor */
