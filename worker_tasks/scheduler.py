@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
 # Each kind of job that recurs, and the seconds between its runs.
-RECURRING = {"crowds.tick": 20, "studies.tick": 10, "videos.sweep": 6 * 3_600}
+RECURRING = {"crowds.tick": 5, "studies.tick": 10, "videos.sweep": 6 * 3_600}
 
 
 def schedule(stop: threading.Event) -> None:
