@@ -41,7 +41,7 @@ def to_major(amount: int) -> str:
 def show(amount: int, currency: str) -> str:
     """An amount for people to read: `$12.50`, `-£0.03` or `EUR 4.00`."""
     symbol = SYMBOLS.get(currency, f"{currency} ")
-    return f"{'-' if amount < 0 else ''}{symbol}{to_major(abs(amount))}"
+    return f"{'-' if amount < 0 else ''}{symbol}{to_decimal(abs(amount)):,}"
 
 
 def divide_up(numerator: int, denominator: int) -> int:

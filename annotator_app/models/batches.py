@@ -67,6 +67,7 @@ class Attempt(models.Model):
     draft = models.ForeignKey("Annotation", models.SET_NULL, null=True, related_name="+")
     labels = models.JSONField(null=True)
     gold_score = models.FloatField(null=True)  # Its own if it has an answer, else its visit's.
+    failed_loads = models.PositiveIntegerField(default=0)  # Frames that did not reach the worker.
     is_delivered = models.BooleanField(default=False)
 
     class Meta:

@@ -81,8 +81,12 @@ def progress(batch: Batch) -> dict[str, Any]:
 
 def workers_of(batch: Batch) -> QuerySet[Attempt, dict[str, Any]]:
     """Each worker's handed-in tasks and gold score, latest first."""
-    done = attempts_of(batch).filter(task__role=Role.WORK).exclude(state=State.WORKING)
+    done = attempts_of(batch).exclude(state=State.WORKING)
+    is_work = Q(task__role=Role.WORK)
     workers = done.values(name=F("participant__pseudonym")).annotate(
-        tasks=Count("pk"), gold=Min("gold_score"), latest=Max("pk")
+        tasks=Count("pk", filter=is_work),
+        gold=Min("gold_score", filter=is_work),
+        failures=Sum("failed_loads"),
+        latest=Max("pk"),
     )
     return workers.order_by("-latest")

@@ -45,7 +45,8 @@ def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> V
     known = listing.submissions.select_related("visit").filter(**place).first()
     if known and known.visit and (crowd.pays_lapsed or known.status != Status.TIMED_OUT):
         return known.visit
-    if not crowd.holds_place(arrival):
+    is_listed = known and crowd.pays_lapsed and known.status == Status.WORKING
+    if not (is_listed or crowd.holds_place(arrival)):
         raise ForbiddenError(f"{campaign.get_provider_display()} shows no place for this link.")
     with transaction.atomic():
         listings.lock(listing)

@@ -87,6 +87,10 @@ def edit_attempt(*, attempt: Attempt, edit: dict[str, Any]) -> int:
     return version
 
 
+def note_failed_load(*, attempt: Attempt) -> None:
+    Attempt.objects.filter(pk=attempt.pk).update(failed_loads=F("failed_loads") + 1)
+
+
 def _keep_places(attempt: Attempt) -> None:
     Attempt.objects.filter(visit=attempt.visit_id).update(expires_at=timezone.now() + HELD_FOR)
     Visit.objects.filter(pk=attempt.visit_id).update(seen_at=timezone.now())

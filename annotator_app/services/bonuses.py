@@ -24,6 +24,7 @@ from annotator_app.services import ledger
 from annotator_app.services.recruiting import wake
 
 State = Bonus.State
+NOTES = {"extra": "Bonus", "late": "Late reward", "outside": "Bonus paid outside Praxino"}
 SHOWS_WITHIN = timedelta(minutes=30)
 """How long a sent bonus is given to show in the provider's books."""
 
@@ -159,7 +160,7 @@ def _book_paid(bonus: Bonus) -> None:
 
 
 def _book(bonus: Bonus, kind: ledger.Kind, **amounts: int) -> None:
-    note = f"Bonus ({bonus.kind}) for submission {bonus.submission_id}"
+    note = f"{NOTES[bonus.kind]} for submission {bonus.submission_id}"
     key = f"bonus:{bonus.pk}:{kind}"
     ledger.book(bonus.submission.listing, key=key, kind=kind, note=note, **amounts)
 

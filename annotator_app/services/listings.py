@@ -96,7 +96,7 @@ def _book_reward(listing: Listing, submission: Submission) -> None:
         reserved=-held,
         paid=listing.cost,
         fee=listing.fee,
-        note=f"Submission {submission.pk}",
+        note=f"Reward for submission {submission.pk}",
     )
     listing.reserved -= held
     listing.save(update_fields=["reserved"])

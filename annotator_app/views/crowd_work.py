@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from annotator_app.api.edits import KnownVersionSerializer
 from annotator_app.api.errors import handle_exception
 from annotator_app.api.frames import batch_response, frame_response
 from annotator_app.api.wire import JsonParser, JsonRenderer
@@ -55,7 +56,7 @@ def work(request: HttpRequest, token: str) -> HttpResponse:
     config = editor_config(
         task.video,
         storage_key=f"{token}-{attempt.position}",
-        urls=urls | {"frame": f"{base}frames/{{n}}/"},
+        urls=urls | {"frame": f"{base}frames/{{n}}/", "frame_failed": f"{base}failed/"},
         frames=(task.first, task.last),
         to_label=task.frames,
         tools=["polygon" if task.frames else "box"],
@@ -121,7 +122,8 @@ def _body(request: HttpRequest) -> dict[str, Any]:
 @require_http_methods(["GET", "POST"])
 def edits(request: HttpRequest, attempt: Attempt) -> Any:
     if request.method == "GET":
-        return editing_state(attempts.draft_of(attempt))
+        known = KnownVersionSerializer().run_validation(request.GET).get("known")
+        return editing_state(attempts.draft_of(attempt), known)
     return {"version": attempts.edit_attempt(attempt=attempt, edit=_body(request))}
 
 
@@ -140,6 +142,14 @@ def frames(request: HttpRequest, attempt: Attempt) -> HttpResponse:
     if not (start.isdecimal() and len(start) < 10 and task.first <= int(start) <= task.last):
         raise Http404
     return batch_response(task.video, request.GET.dict(), last=task.last)
+
+
+@on_task
+@require_POST
+def frame_failed(request: HttpRequest, attempt: Attempt) -> Any:
+    """So that poor work from a broken connection is not taken for carelessness."""
+    attempts.note_failed_load(attempt=attempt)
+    return {}
 
 
 @on_task
@@ -169,6 +179,7 @@ urlpatterns = [
     path(f"{WORK}/<int:position>/edits/", edits, name="crowd-edits"),
     path(f"{WORK}/<int:position>/frames/", frames, name="crowd-frames"),
     path(f"{WORK}/<int:position>/frames/<int:number>/", frame, name="crowd-frame"),
+    path(f"{WORK}/<int:position>/failed/", frame_failed, name="crowd-frame-failed"),
     path(f"{WORK}/<int:position>/blends/", blends, name="crowd-blends"),
     path(f"{WORK}/<int:position>/outlines/", outlines, name="crowd-outlines"),
     path(f"{WORK}/<int:position>/submit/", on_task(_submit), name="crowd-submit"),

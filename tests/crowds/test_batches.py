@@ -116,6 +116,16 @@ def test_gold_looks_like_any_task_and_only_practice_gives_feedback(
     assert person.visit.stage == "done"
 
 
+def test_a_frame_that_failed_to_load_is_recorded(project, make_batch, worker, client, owner):
+    ready_video(project)
+    person = worker(batch := make_batch(), "ann")
+    person.post(person.task()["urls"]["frame_failed"], {"frame": 3})
+    person.finish()
+    client.force_login(owner)
+    [row] = client.get(f"/batches/{batch.pk}/").context["workers"]
+    assert (row["tasks"], row["failures"]) == (1, 1)
+
+
 def test_an_empty_frame_cannot_be_handed_in_by_accident(project, make_batch, worker):
     ready_video(project)
     person = worker(make_batch(), "ann")

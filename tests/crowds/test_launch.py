@@ -4,7 +4,7 @@ import pytest
 
 from annotator_app.models.recruiting import Campaign, ProviderAccount
 from annotator_app.services.launch_checks import is_local
-from tests.support.crowds import credentials, recognition_study
+from tests.support.crowds import recognition_study
 from tests.support.factories import api_for, member
 
 only_prolific = pytest.mark.parametrize("provider", ["prolific"])
@@ -60,7 +60,7 @@ def test_promised_terms_are_fixed_and_the_budget_cannot_undercut_them(lab, study
 
 
 def test_credentials_are_checked_and_never_given_back(lab, study, client, owner, caplog):
-    url, given = f"projects/{lab.project.pk}/provider-accounts/", credentials(lab.fake)
+    url, given = f"projects/{lab.project.pk}/provider-accounts/", lab.fake.credentials
     wrong = given | {"secret": "WRONG1", "key_id": "WRONG1"}
     refusals = [
         lab.call("post", url, wrong, 409),
@@ -82,7 +82,7 @@ def test_credentials_are_checked_and_never_given_back(lab, study, client, owner,
 def test_only_the_installations_owner_chooses_an_endpoint(lab):
     other = api_for(member(lab.project, "owner"))
     url = f"/api/v1/projects/{lab.project.pk}/provider-accounts/"
-    assert other.post(url, credentials(lab.fake)).status_code == 403
+    assert other.post(url, lab.fake.credentials).status_code == 403
     assert not lab.fake.calls
 
 

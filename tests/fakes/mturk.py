@@ -75,6 +75,12 @@ class FakeMTurk(MTurkMarket):
         self.hit_types, self.qualification_types, self.tokens = {}, {}, {}
         self.emails, self.creations = [], []
 
+    @property
+    def credentials(self):
+        """What Praxino's API needs to connect an account here."""
+        account = {"provider": "mturk", "name": "Lab", "key_id": KEY_ID, "secret": SECRET}
+        return account | {"endpoint": self.url, "worker_site": self.site}
+
     def operation(self, request):
         return request.headers.get("X-Amz-Target", "").partition("V20170117.")[2] or None
 

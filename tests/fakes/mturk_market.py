@@ -155,6 +155,6 @@ class MTurkMarket(FakeService):
         else:
             url = self._frame_url(hit, {"assignmentId": PREVIEW})
         return Reply.html(
-            f'<iframe src="{escape(url)}" width="1200" height="680" '
+            f'<iframe src="{escape(url)}" width="1200" height="680" frameborder="0" '
             'sandbox="allow-scripts allow-forms allow-same-origin"></iframe>'
         )

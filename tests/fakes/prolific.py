@@ -70,6 +70,13 @@ class FakeProlific(ProlificMarket):
         self.page_size, self.delay, self.wallet_busy_for = page_size, delay, wallet_busy_for
         self.batches, self.published_at, self.wallet_used_at = {}, [], 0
 
+    @property
+    def credentials(self):
+        """What Praxino's API needs to connect an account here."""
+        account = {"provider": "prolific", "name": "Lab", "secret": TOKEN}
+        ids = {"workspace_id": WORKSPACE, "provider_project_id": PROJECT}
+        return account | ids | {"endpoint": f"{self.url}/api/v1", "worker_site": self.site}
+
     def operation(self, request):
         if not request.path.startswith("/api/v1/"):
             return None

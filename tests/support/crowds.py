@@ -37,14 +37,6 @@ def follow_clock(monkeypatch, clock):
     monkeypatch.setattr("django.utils.timezone.datetime", Moved)
 
 
-def credentials(fake):
-    common = {"provider": fake.provider, "name": "Lab", "worker_site": fake.site}
-    if fake.provider == "mturk":
-        return common | {"key_id": mturk.KEY_ID, "secret": mturk.SECRET, "endpoint": fake.url}
-    ids = {"workspace_id": prolific.WORKSPACE, "provider_project_id": prolific.PROJECT}
-    return common | ids | {"secret": prolific.TOKEN, "endpoint": f"{fake.url}/api/v1"}
-
-
 def recognition_study(project, actions=("Rowing",), panel=4):
     """A search for each action, small enough to end: only its root is ever recognised."""
     study = create_study(project=project, name="Clips", practice_trials=0)
@@ -98,7 +90,7 @@ class Lab:
     def prepare(self, study, **terms):
         if not self.account:
             path = f"projects/{self.project.pk}/provider-accounts/"
-            self.account = self.call("post", path, credentials(self.fake), 201)["id"]
+            self.account = self.call("post", path, self.fake.credentials, 201)["id"]
         self.run_jobs()
         return self.set_terms(study, **{"account": self.account} | TERMS | terms)
 
