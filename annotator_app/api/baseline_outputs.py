@@ -49,7 +49,7 @@ class LabelMapQuery(BaselineModelSerializer):
 
 class BaselineExportQuery(BaselineModelSerializer, ExportOptionsSerializer):
     frames = serializers.ChoiceField(
-        ["all", "few"], default="all", help_text="`few` is the 3 to 5 that a person would label."
+        ["all", "few"], default="all", help_text="`few` is the key frames of a draft."
     )
     video = serializers.IntegerField(min_value=1, max_value=2**63 - 1, required=False)
 

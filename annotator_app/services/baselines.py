@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from django.db import transaction
 from django.utils import timezone
 
-from annotator_app.core.errors import ConflictError
-from annotator_app.core.labels import Labelling, frames_to_label
+from annotator_app.core.errors import ConflictError, LimitError
+from annotator_app.core.labels import Labelling
 from annotator_app.core.segmentation import tracks
 from annotator_app.core.segmentation.dataset import Clip, Settings
 from annotator_app.core.segmentation.tables import tables
@@ -26,6 +26,8 @@ from annotator_app.services.annotations import create_annotation
 from annotator_app.services.baseline_data import recorded_plan, require_data, require_whole
 from annotator_app.services.exports import ExportOptions, ProjectExport, export_labellings
 from annotator_app.services.jobs import Progress, cancel_job, enqueue, retry_job
+
+MAX_EXPORTED_FRAMES = 10_000  # One video's masks are held in memory while it is written.
 
 
 @transaction.atomic
@@ -139,11 +141,16 @@ def export_run(
     rows = runs.segmented_videos(run)
     rows = rows if video_id is None else rows.filter(video=video_id)
     pairs = runs.pairs_today(run)
+    if every_frame and rows.filter(video__frame_count__gt=MAX_EXPORTED_FRAMES).exists():
+        raise LimitError(
+            f"Every frame is exported only from videos of up to {MAX_EXPORTED_FRAMES:,} frames."
+            " Export a few frames instead."
+        )
 
     def labellings() -> Iterator[tuple[Video, Labelling]]:
         for row in rows:
             count = row.video.frame_count
-            frames = range(count) if every_frame else frames_to_label(count)
+            frames = range(count) if every_frame else tracks.draft_frames(count, row.long)
             chosen = model.replace(".full", ".pairwise") if row.long else model
             maps = runs.label_maps(run, row, chosen).pair_ids(frames, run.taxonomy)
             yield row.video, tracks.as_masks(zip(frames, maps, strict=True), pairs, count)

@@ -1,5 +1,6 @@
 """The whole pipeline on the 25 clips, from their files to the tables."""
 
+import os
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -33,11 +34,16 @@ class TimedRun:
     cpu: float
 
 
+def cpu_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
 def timed_run(plan: Plan, source: RealClips, folder: Path, name: str) -> TimedRun:
     output = Folder(folder / name)
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall, cpu = time.perf_counter(), cpu_seconds()
     results = pipeline.run(plan, source, Folder(folder / "features"), output)
-    spent = time.perf_counter() - wall, time.process_time() - cpu
+    spent = time.perf_counter() - wall, cpu_seconds() - cpu
     return TimedRun(plan, source, folder, output, tables(results), *spent)
 
 

@@ -92,7 +92,7 @@ def fully_connected(evidence: Evidence, setting: str, parameters: Parameters) ->
 
 def _gaussian(graph: Graph, sigma: tuple[float, ...]) -> csr_array:
     """k(i, j), weighted by j's volume; each row sums to nearly 1."""
-    points = graph.centres / np.float32(sigma)
+    points = graph.centres / np.array(sigma, np.float32)
     pairs = KDTree(points).query_pairs(REACH, output_type="ndarray").astype(np.int32)
     near = np.exp(-((points[pairs[:, 0]] - points[pairs[:, 1]]) ** 2).sum(axis=1) / 2)
     half = csr_array((near, pairs.T), shape=(len(graph),) * 2)

@@ -45,21 +45,24 @@ class Clip:
     group: str  # videos cut from one source share it, and stay in one fold
     primary: Names | None = None
     pairs: tuple[Names, ...] = ()  # every valid pair that it shows
+    partial: bool = False  # some actor has no valid pair, so `pairs` is not all that it shows
     complete_frames: int = 0
     outlined: bool = False  # whether any complete frame shows an actor
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         primary = tuple(data["primary"]) if data["primary"] else None
-        return cls(**data | {"primary": primary, "pairs": tuple(map(tuple, data["pairs"]))})
+        return replace(cls(**data), primary=primary, pairs=tuple(map(tuple, data["pairs"])))
 
 
 def label_facts(labelling: Labelling, taxonomy: Taxonomy, frame_count: int) -> dict[str, Any]:
     """The fields of a `Clip` that come from its labels."""
-    found = ((row.actor, row.action) for row in labelling.summary(frame_count))
+    found = [(row.actor, row.action) for row in labelling.summary(frame_count)]
+    pairs = tuple(names for names in found if taxonomy.pair(*names))
     frames = labelling.complete_frames(taxonomy)
     return {
-        "pairs": tuple(names for names in found if taxonomy.pair(*names)),
+        "pairs": pairs,
+        "partial": len(pairs) < len(found) or not (pairs or frames),
         "complete_frames": len(frames),
         "outlined": any(labelling.instances(frame, taxonomy) for frame in frames),
     }

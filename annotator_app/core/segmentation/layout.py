@@ -104,7 +104,10 @@ def _by_pair(scores: Json, untrained: list[str]) -> Table:
     note = "Percent. Foreground IoU asks only whether an actor was found, whatever its name."
     note += " * Not in train." if untrained else ""
     names = list(titles.values())
-    groups = [("With label costs", names[: len(FAMILIES)]), ("Beside", names[len(FAMILIES) :])]
+    groups = [
+        ("With label costs", names[: len(FAMILIES)]),
+        ("For comparison", names[len(FAMILIES) :]),
+    ]
     return Table("Table III. Accuracy for each pair", note, groups, rows, corner="Pair")
 
 

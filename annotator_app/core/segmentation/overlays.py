@@ -9,7 +9,7 @@ from PIL import Image
 from annotator_app.core.taxonomy import Pair
 
 NO_PAIR = (128, 128, 128)  # an actor and an action that do not go together
-FILL_OPACITY = 150
+FILL_OPACITY = 175
 
 
 def overlay_png(ids: np.ndarray, pairs: Mapping[int, Pair]) -> bytes:

@@ -108,4 +108,8 @@ def _collect(
     shown = recognition.presence(short, classes, single=False)
     arrays |= {f"relevant/{t}": shown[t] & recognition.dominant(classes, t) for t in TASKS}
     scored = np.isin([clip.id for clip in plan.outputs], [clip.id for clip in short])
-    return arrays | {name: rows[scored] for name, rows in trained.video_level.items()}
+    for name, rows in trained.video_level.items():
+        arrays[name] = kept = rows[scored]
+        if name.startswith("multi/"):  # Ranked last and never relevant, a video counts for nothing.
+            kept[[clip.partial for clip in short]] = -np.inf
+    return arrays

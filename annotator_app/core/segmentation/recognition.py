@@ -13,25 +13,27 @@ from scipy.special import log_expit
 from annotator_app.core import metrics
 from annotator_app.core.segmentation.classes import TASKS, Classes
 from annotator_app.core.segmentation.dataset import Clip
+from annotator_app.core.segmentation.svm import NEVER, SHARPNESS, margins
 from annotator_app.core.segmentation.video_classifier import DEFAULT_C, one_versus_all
 from annotator_app.core.taxonomy import NONE
 
-SHARPNESS = 3.0  # from a margin to log-odds
 PRICES = (DEFAULT_C, 1.0, 100.0)  # the SVMs' C; the first of each list is the default
 MIXES = (1.0, 0.3, 3.0)  # the weight of the naive Bayes terms in the trilayer model
-UNTRAINED = -30.0  # the score of a class that no training video has
 
 Scores = dict[str, np.ndarray]  # for each task, (videos, classes) without background and other
 
 
 def presence(clips: Sequence[Clip], classes: Classes, single: bool) -> Scores:
-    """Which classes each video shows: its primary pair's, or those of all its pairs."""
+    """Which classes each video shows: its primary pair's, or those of all its pairs.
+
+    A video whose pairs are only partly known has none, and is left out: unknown is not absent.
+    """
     shown = {task: np.zeros((len(clips), len(classes.names(task)) - 2), bool) for task in TASKS}
     for task, table in shown.items():
         of_pairs = classes.of_pairs(task)
         for row, clip in zip(table, clips, strict=True):
-            pairs = clip.pairs if not single else [clip.primary] if clip.primary else []
-            row[of_pairs[[classes.number(pair) for pair in pairs]] - 1] = True
+            pairs = [clip.primary] if single else [] if clip.partial else clip.pairs
+            row[of_pairs[[classes.number(pair) for pair in pairs if pair]] - 1] = True
     return shown
 
 
@@ -70,26 +72,28 @@ def decide(model: str, scores: Scores, classes: Classes) -> np.ndarray:
 class Recogniser:
     """One-versus-all SVMs for one way of labelling videos, tuned on held-out folds."""
 
-    gram: np.ndarray
-    present: Scores
+    weights: dict[str, np.ndarray]
     prices: dict[str, np.ndarray]
     mix: float
     held_out: Scores  # of each training video, by SVMs that did not see its fold
 
     def scores(self, to_training: np.ndarray) -> Scores:
-        return {
-            task: _scores(self.gram, self.present[task], to_training, self.prices[task])
-            for task in TASKS
-        }
+        return {task: _scores(self.weights[task], to_training) for task in TASKS}
 
 
-def _scores(
-    gram: np.ndarray, present: np.ndarray, to_training: np.ndarray, price: float | np.ndarray
+def _fit(
+    gram: np.ndarray, present: np.ndarray, allowed: np.ndarray | bool, price: float | np.ndarray
 ) -> np.ndarray:
-    """Videos that show no class at all, such as those with no primary pair, teach nothing."""
-    used = present.any(axis=1)
-    found = one_versus_all(gram[np.ix_(used, used)], present[used], to_training[:, used], price)
-    return np.where(present.any(axis=0), log_expit(SHARPNESS * found), UNTRAINED)
+    """Train on the allowed videos. One with no class, such as no primary pair, teaches nothing."""
+    used = present.any(axis=1) & allowed
+    weights = np.zeros((len(gram) + 1, present.shape[1]), np.float32)
+    weights[np.append(used, True)] = one_versus_all(gram[np.ix_(used, used)], present[used], price)
+    weights[-1, ~present[used].any(axis=0)] = NEVER
+    return weights
+
+
+def _scores(weights: np.ndarray, to_training: np.ndarray) -> np.ndarray:
+    return log_expit(SHARPNESS * margins(weights, to_training))
 
 
 def train(
@@ -107,8 +111,7 @@ def train(
     def cross_validate(job: tuple[str, float]) -> np.ndarray:
         shown, found = present[job[0]], np.empty(present[job[0]].shape)
         for held in (folds == fold for fold in np.unique(folds)):
-            rest = gram[:, ~held]
-            found[held] = _scores(rest[~held], shown[~held], rest[held], job[1])
+            found[held] = _scores(_fit(gram, shown, ~held, job[1]), gram[held])
         return found
 
     prices, held_out, common = {}, {}, {}
@@ -128,12 +131,15 @@ def train(
         )
         for mix in MIXES
     ]
-    return Recogniser(gram, present, prices, MIXES[np.argmax(np.nan_to_num(precision))], held_out)
+    weights = run(lambda task: _fit(gram, present[task], True, prices[task]), TASKS)
+    mix = MIXES[np.argmax(np.nan_to_num(precision))]
+    return Recogniser(dict(zip(TASKS, weights, strict=True)), prices, mix, held_out)
 
 
 def video_costs(scores: Scores, classes: Classes, mix: float) -> Scores:
-    """-log Phi_V (equation 21), with a free background: naive Bayes's for actors and actions, and
-    the trilayer model's for pairs.
+    """-log Phi_V (equation 21) of each class, after a 0 for the background.
+
+    It is naive Bayes's score for actors and actions, and the trilayer model's for pairs.
     """
     chosen = scores | {"pair": combine("trilayer", scores, classes, mix)["pair"]}
     return {task: np.pad(-chosen[task], ((0, 0), (1, 0))) for task in TASKS}

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 STEPS = 40
+SHARPNESS = 3.0  # from a margin to log-odds
+NEVER = -20  # the margin of a classifier that saw no positive
 
 
 def balance(targets: np.ndarray) -> np.ndarray:

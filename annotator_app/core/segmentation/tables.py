@@ -40,7 +40,7 @@ def percent(value: Any) -> float | None:
 
 
 def _recognition(results: Results) -> dict[str, Any] | None:
-    if not results.arrays["relevant/actor"].any():
+    if not (results.arrays["relevant/actor"].any() or results.arrays["primary"].any()):
         return None
     models = {
         model: {

@@ -2,27 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from annotator_app.core.errors import InputError
-from annotator_app.core.segmentation import recognition, tuning, unary_training
-from annotator_app.core.segmentation.catalogue import LONG_MODELS, MODELS, RECOGNISERS
+from annotator_app.core.segmentation import tuning, unary_training
+from annotator_app.core.segmentation.catalogue import LONG_MODELS, MODELS
 from annotator_app.core.segmentation.chunks import Graph, join
-from annotator_app.core.segmentation.classes import TASKS, Classes
+from annotator_app.core.segmentation.classes import Classes
 from annotator_app.core.segmentation.dataset import Clip, Plan, Source
-from annotator_app.core.segmentation.features.trajectories import thinned
 from annotator_app.core.segmentation.stores import FeatureCache, Window, windows
 from annotator_app.core.segmentation.terms import Evidence, Parameters
 from annotator_app.core.segmentation.truth import PixelTruth, pixel_truth, track_truth
 from annotator_app.core.segmentation.unaries import classify
-from annotator_app.core.segmentation.video_classifier import (
-    VOCABULARY_SAMPLES,
-    ChiSquaredKernel,
-    Vocabulary,
-)
+from annotator_app.core.segmentation.video_models import VideoModels
 from annotator_app.core.segmentation.workers import Workers
 
 TUNING_FRAMES = 4_000  # of held-out video are kept in memory to choose parameters on
@@ -36,7 +31,7 @@ class Trained:
     classes: Classes  # the pairs that the supervoxel classifiers know
     weights: np.ndarray
     parameters: dict[str, dict[str, Parameters]]  # for "short" and "long" videos, by model
-    video_level: dict[str, np.ndarray]  # a row for each video in `Plan.outputs`; see `_recognise`
+    video_level: dict[str, np.ndarray]  # a row for each video in `Plan.outputs`; see `judge`
     choices: dict[str, Any]  # what else cross-validation chose, for the record
 
     def to_arrays(self) -> dict[str, Any]:
@@ -62,7 +57,8 @@ def gather_evidence(
 ) -> Evidence:
     """`video_costs` may run on to classes that the classifiers do not know."""
     known = {task: costs[: len(classes.names(task)) - 1] for task, costs in video_costs.items()}
-    return Evidence(graph, classes, classify(graph, weights, classes), known)
+    lean = replace(graph, histograms=np.empty(0), cues=np.empty(0))  # they have done their work
+    return Evidence(lean, classes, classify(graph, weights, classes), known)
 
 
 def all_classes(known: Classes, plan: Plan) -> Classes:
@@ -85,12 +81,13 @@ class Trainer:
         self.classifiers = unary_training.train(features, pairs, folds, self.known, self.workers)
         del features
         self.workers.stage(0.1 * share, "Training the video classifiers")
-        video_level, choices = self._recognise()
+        self.recognisers = VideoModels(self.plan, self.classes, self.cache, self.workers)
+        video_level = self.recognisers.judge(self.plan.outputs)
         self.workers.stage(0.55 * share * (0.6 if self.plan.validation else 1), "Tuning the CRFs")
         short = tuning.tune(self._pixel_objective(), list(MODELS), self.workers)
         self.workers.stage(0.55 * share * (0.4 if self.plan.validation else 0), "Tuning the CRFs")
         long = tuning.tune(self._track_objective(), LONG_MODELS, self.workers, starts=short)
-        choices["penalties"] = self.classifiers.penalties.tolist()
+        choices = self.recognisers.choices() | {"penalties": self.classifiers.penalties.tolist()}
         parameters = {"short": short, "long": long}
         return Trained(self.known, self.classifiers.weights, parameters, video_level, choices)
 
@@ -123,59 +120,18 @@ class Trainer:
         folds = np.repeat(self.folds[places], list(map(len, by_video)))
         return np.vstack(features), np.searchsorted(found, pairs), folds
 
-    def _trajectories(self, clip: Clip) -> list[np.ndarray]:
-        """A long video is not recognised as a whole."""
-        numbers = range(0) if self.plan.is_long(clip) else windows(clip, long=False)[0].chunks
-        with self.cache.chunks(clip, numbers) as chunks:
-            return [chunk.trajectories for chunk in chunks]
-
-    def _recognise(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """For the output videos: `single/MODEL`, `multi/MODEL/TASK` and `costs/TASK`."""
-        train, outputs, run = self.plan.train, self.plan.outputs, self.workers.map
-        each = VOCABULARY_SAMPLES // len(train) + 1
-        sample = list(run(lambda clip: thinned(self._trajectories(clip), each), train))
-        vocabulary = Vocabulary(thinned(sample, VOCABULARY_SAMPLES), self.plan.settings.seed)
-
-        def bag(clip: Clip) -> np.ndarray:
-            return vocabulary.bag(thinned(self._trajectories(clip), VOCABULARY_SAMPLES))
-
-        bags = np.array(list(self.workers.each(bag, [*train, *outputs])))
-        kernel = ChiSquaredKernel(vocabulary, bags[: len(train)])
-        rows = np.vstack(list(run(kernel, np.split(bags, range(64, len(bags), 64)))))
-        gram, to_training = rows[: len(train)], rows[len(train) :]
-        single, multi = (
-            recognition.train(
-                gram, recognition.presence(train, self.classes, kind), self.folds, self.classes, run
-            )
-            for kind in (True, False)
-        )
-        self.held_out_costs = recognition.video_costs(multi.held_out, self.classes, multi.mix)
-        one, many = run(lambda recogniser: recogniser.scores(to_training), (single, multi))
-        costs = recognition.video_costs(many, self.classes, multi.mix)
-        found = {f"costs/{task}": costs[task] for task in TASKS}
-        for model in RECOGNISERS:
-            scores = recognition.combine(model, one, self.classes, single.mix)
-            found[f"single/{model}"] = recognition.decide(model, scores, self.classes)
-            scores = recognition.combine(model, many, self.classes, multi.mix)
-            found |= {f"multi/{model}/{task}": scores[task] for task in TASKS}
-        choices = {
-            name: {"mix": r.mix, "c": {task: r.prices[task].tolist() for task in TASKS}}
-            for name, r in (("single_label", single), ("multi_label", multi))
-        }
-        return found, choices
-
     def _pixel_objective(self) -> tuning.Objective | None:
         held_out, taught = self.classifiers.held_out, self.classifiers.taught
+        costs = self.recognisers.held_out_costs()
         places = [
             place
             for place, clip in enumerate(self.plan.train)
-            if clip.complete_frames and self.folds[place] in held_out
+            if clip.complete_frames and self.folds[place] in held_out and place in costs
         ]
 
         def example(place: int) -> tuning.ShortExample:
             graph, truth = self._labelled(self.plan.train[place], self.classes)
-            costs = {task: rows[place] for task, rows in self.held_out_costs.items()}
-            evidence = gather_evidence(graph, held_out[self.folds[place]], self.known, costs)
+            evidence = gather_evidence(graph, held_out[self.folds[place]], self.known, costs[place])
             return tuning.ShortExample(evidence, truth, taught[self.folds[place]])
 
         frames = sum(self.plan.train[place].frame_count for place in places)

@@ -12,9 +12,7 @@ from scipy.special import log_expit, log_softmax
 
 from annotator_app.core.segmentation.chunks import Graph
 from annotator_app.core.segmentation.classes import TASKS, Classes
-from annotator_app.core.segmentation.svm import margins
-
-SHARPNESS = 3.0  # from a margin to log-odds
+from annotator_app.core.segmentation.svm import SHARPNESS, margins
 
 
 def features(histograms: np.ndarray, cues: np.ndarray) -> np.ndarray:

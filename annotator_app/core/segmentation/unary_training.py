@@ -8,7 +8,7 @@ import numpy as np
 from annotator_app.core.segmentation import unaries
 from annotator_app.core.segmentation.chunks import Graph
 from annotator_app.core.segmentation.classes import Classes
-from annotator_app.core.segmentation.svm import LinearSvms, balance, margins
+from annotator_app.core.segmentation.svm import NEVER, LinearSvms, balance, margins
 from annotator_app.core.segmentation.truth import PixelTruth
 from annotator_app.core.segmentation.workers import Workers
 
@@ -16,7 +16,6 @@ SAMPLES = 40_000  # in all: this bounds the memory and the time of training
 SAMPLES_PER_CLASS = 300  # from one video
 PENALTIES = (0.3, 0.03, 0.003)
 DEFAULT_PENALTY = 0.03
-NEVER = -20  # the margin of a classifier that saw no positive
 
 Samples = tuple[np.ndarray, np.ndarray]  # features, and the number of each one's pair
 

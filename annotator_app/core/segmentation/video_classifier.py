@@ -18,6 +18,7 @@ from annotator_app.core.segmentation.features.trajectories import (
     thinned,
 )
 from annotator_app.core.segmentation.features.words import orientation_cells
+from annotator_app.core.segmentation.svm import margins
 
 WORDS = 256  # for each channel, at most
 VOCABULARY_SAMPLES = 20_000
@@ -57,7 +58,7 @@ class ChiSquaredKernel:
         sample = np.split(bags[:: len(bags) // 256 + 1], np.cumsum(sizes)[:-1], axis=1)
         means = [-additive_chi2_kernel(part.copy()).mean() + 1e-6 for part in sample]
         # Scaling a histogram scales its chi-squared distances alike.
-        self._scale = np.repeat(1 / (len(sizes) * np.float32(means)), sizes)
+        self._scale = np.repeat(1 / (len(sizes) * np.array(means, np.float32)), sizes)
         self._training = bags * self._scale
 
     def __call__(self, bags: np.ndarray) -> np.ndarray:
@@ -65,23 +66,24 @@ class ChiSquaredKernel:
         return np.exp(additive_chi2_kernel(bags * self._scale, self._training))
 
 
-def one_versus_all(
-    gram: np.ndarray, present: np.ndarray, to_training: np.ndarray, c: float | np.ndarray
-) -> np.ndarray:
-    """Train an SVM for each column of `present`, and give its margins on new videos.
+def one_versus_all(gram: np.ndarray, present: np.ndarray, c: float | np.ndarray) -> np.ndarray:
+    """An SVM for each column of `present`, as `svm.margins` weights on a row of the kernel.
 
     A class that no training video has scores -1 throughout, and one that all have scores 1.
     """
-    scores = np.empty((len(to_training), present.shape[1]))
+    weights = np.zeros((len(gram) + 1, present.shape[1]), np.float32)
     gram = gram.astype(float)
     for column, price in enumerate(np.broadcast_to(c, present.shape[1])):
         wanted = present[:, column]
-        if wanted.any() and not wanted.all() and len(to_training):
+        if wanted.any() and not wanted.all():
             svm = SVC(C=price, kernel="precomputed", class_weight="balanced").fit(gram, wanted)
-            scores[:, column] = svm.decision_function(to_training)
+            weights[svm.support_, column], weights[-1, column] = (
+                svm.dual_coef_[0],
+                svm.intercept_[0],
+            )
         else:
-            scores[:, column] = 1 if wanted.any() else -1
-    return scores
+            weights[-1, column] = 1 if wanted.any() else -1
+    return weights
 
 
 def clip_trajectories(clip: np.ndarray, side: int = 128, most: int = 200) -> np.ndarray:
@@ -114,14 +116,15 @@ class TrajectoryClassifier:
         self._vocabulary = Vocabulary(sample, self.seed, self.words)
         bags = self._bags(videos)
         self._kernel = ChiSquaredKernel(self._vocabulary, bags)
-        self._gram, self._present = self._kernel(bags), np.asarray(present, bool)
+        self._shape = np.shape(present)[1:]
+        columns = np.asarray(present, bool).reshape(len(videos), -1)
+        self._weights = one_versus_all(self._kernel(bags), columns, self.c)
         return self
 
     def margins(self, videos: Sequence[np.ndarray]) -> np.ndarray:
         """Above 0 where a class is judged present; shaped like `present`."""
-        columns = self._present.reshape(len(self._present), -1)
-        scores = one_versus_all(self._gram, columns, self._kernel(self._bags(videos)), self.c)
-        return scores.reshape(len(videos), *self._present.shape[1:])
+        scores = margins(self._weights, self._kernel(self._bags(videos)))
+        return scores.reshape(len(videos), *self._shape)
 
     def _bags(self, videos: Sequence[np.ndarray]) -> np.ndarray:
         return np.stack([self._vocabulary.bag(video) for video in videos])

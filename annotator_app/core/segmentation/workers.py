@@ -1,6 +1,6 @@
 """Spread a run's work over the cores.
 
-Threads suffice, because decoding, OpenCV, BLAS and the compiled loops all release the interpreter.
+The work runs on threads: decoding, BLAS and the compiled loops release the interpreter's lock.
 Each piece of work runs on one thread from start to end, so the number of cores changes no result.
 """
 
@@ -27,7 +27,7 @@ class Workers:
     """Progress is reported from the calling thread alone, at least once a second."""
 
     def __init__(self, pool: ThreadPoolExecutor, cores: int, progress: Progress) -> None:
-        self._pool, self._cores, self._progress = pool, cores, progress
+        self._pool, self.cores, self._progress = pool, cores, progress
         self._start = self._end = self._done = 0.0
         self._message = ""
 
@@ -46,7 +46,7 @@ class Workers:
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(self._pool.submit(function, item))
-            if len(pending) > 3 * self._cores:
+            if len(pending) > 3 * self.cores:
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())

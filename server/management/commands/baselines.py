@@ -1,13 +1,11 @@
 """Train the actor-action paper's models on a project's accepted annotations, and score them."""
 
 import json
+from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
-from rich import box
-from rich.console import Console
-from rich.table import Table as Grid
-from rich.text import Text
 
 from annotator_app.api.baselines import BaselineRunDetailSerializer, BaselineSettingsSerializer
 from annotator_app.core.segmentation.dataset import Settings
@@ -53,7 +51,7 @@ class Command(PraxinoCommand):
             self.show(run)
 
     def begin(self, project: Project, given: dict[str, Any]) -> BaselineRun:
-        chosen = {name: given[name] for name in BaselineSettingsSerializer().fields}
+        chosen = {name: given[name] for name in asdict(Settings())}
         chosen = {name: v for name, v in chosen.items() if v is not None and v is not False}
         number = given["resume"] if given["repeat"] is None else given["repeat"]
         if number is None:
@@ -73,25 +71,21 @@ class Command(PraxinoCommand):
         return run
 
     def show(self, run: BaselineRun) -> None:
-        console, data = Console(width=110, markup=False, highlight=False), run.data or {}
+        data = run.data or {}
         used = ", ".join(f"{count:,} {use}" for use, count in data["videos"].items())
-        with console.capture() as output:
-            console.print(f"{run.name}, seed {run.settings.seed}. Videos: {used}.")
-            for table in lay_out(run.tables or {}):
-                console.print(f"\n{table.title}", style="bold")
-                console.print(table.note, _grid(table))
-            for remark in remarks(data, run.tables):
-                console.print(remark)
-        self.stdout.write(output.get())
+        parts = [f"{run.name}, seed {run.settings.seed}. Videos: {used}."]
+        parts += map(as_text, lay_out(run.tables or {}))
+        self.stdout.write("\n\n".join([*parts, *remarks(data, run.tables)]))
 
 
-def _grid(table: Table) -> Grid:
-    """A heading over several columns stands above the first of them."""
-    grid = Grid(table.corner, box=box.SIMPLE_HEAD)
-    for heading, columns in table.groups:
-        for place, column in enumerate(columns):
-            above = heading if place == 0 and len(table.groups) > 1 else ""
-            grid.add_column(f"{above}\n{column}", justify="right")
-    for name, cells in table.text_rows():
-        grid.add_row(Text(name), *cells)
-    return grid
+def as_text(table: Table) -> str:
+    """Aligned columns, with each heading over its own."""
+    names = [name for _, columns in table.groups for name in columns]
+    rows = [(table.corner, names), *table.text_rows()]
+    first, widths = max(len(name) for name, _ in rows), [max(len(n), 5) + 2 for n in names]
+    remaining = iter(widths)
+    headings = "".join(
+        heading.rjust(sum(islice(remaining, len(columns)))) for heading, columns in table.groups
+    )
+    lines = [name.ljust(first) + "".join(map(str.rjust, cells, widths)) for name, cells in rows]
+    return "\n".join([table.title, table.note, " " * first + headings, *lines])

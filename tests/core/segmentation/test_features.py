@@ -2,9 +2,11 @@ import io
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from annotator_app.core.segmentation.chunks import StoredChunk, chi_squared, join
 from annotator_app.core.segmentation.features import words
+from annotator_app.core.segmentation.features.child import Child
 from annotator_app.core.segmentation.features.describe import describe
 from annotator_app.core.segmentation.features.motion import camera_flow, moments
 from annotator_app.core.segmentation.features.sampling import (
@@ -86,6 +88,19 @@ def test_chunks_cover_a_video_and_are_joined_across_the_seam():
     assert ((graph.edges < first.node_count).sum(axis=1) == 1).sum() >= 350
     assert graph.centres[first.node_count :, 2].min() >= 3
     assert graph.volume.sum() == pytest.approx(6 * 400, rel=0.01)
+
+
+def test_a_child_process_gives_the_same_chunk_and_its_death_is_an_error():
+    frames, child = list(pictures("dog", 4)), Child()
+    with threadpool_limits(1):
+        ours = stored(frames)
+    for _ in range(2):
+        theirs = StoredChunk(io.BytesIO(child.describe(frames, Sampling())))
+        np.testing.assert_equal(vars(theirs.graph), vars(ours.graph))
+    child._process.kill()
+    with pytest.raises(RuntimeError, match="ended with code"):
+        child.describe(frames, Sampling())
+    child.close()
 
 
 def test_chi_squared_by_hand():

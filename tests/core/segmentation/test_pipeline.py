@@ -168,3 +168,14 @@ def test_clips_of_one_source_share_a_fold_and_a_side():
     assert folds[::2] == folds[1::2] and len(set(folds)) == 3
     sides = [clip.split for clip in own_split(clips, seed=0)]
     assert sides[::2] == sides[1::2] and sides.count("test") == 2
+
+
+def test_a_video_with_an_unknown_action_is_left_out_of_the_ranking(run):
+    labelling = scenes.scene_labelling("cat", 18)
+    labelling.tracks[0].actions = []
+    clips = [
+        replace(c, **label_facts(labelling, A2D, 18)) if c.id == 6 else c for c in run.plan.clips
+    ]
+    shutil.copytree(run.folder / "first", run.folder / "partial")
+    relevant, scores = run.again("partial", Plan(clips, SETTINGS)).multi_label("joint", "actor")
+    assert relevant.any(axis=1).tolist() == np.isfinite(scores).all(axis=1).tolist() == [1, 1, 0]

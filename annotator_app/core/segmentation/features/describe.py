@@ -41,7 +41,7 @@ class _Describer:
         self.tracker = TrajectoryTracker(sampling.trajectory_stride, sampling.trajectory_interval)
         self.counts = {name: np.zeros((0, size), np.float32) for name, size in words.SIZES.items()}
         self.sums = np.zeros((0, 7))  # 1, x, y, frame, L, a, b, each times the area
-        self.cues = np.zeros((0, 1 + saliency.FRAME_CUES))  # likewise, on sampled frames
+        self.cues: np.ndarray = np.zeros((0, 1 + saliency.FRAME_CUES))  # likewise, where sampled
         self.borders: list[np.ndarray] = []
         self.parents: list[np.ndarray] = []
         self.maps: list[bytes] = []
@@ -131,7 +131,7 @@ class _Describer:
         """A supervoxel too brief to touch a sampled frame is described as the one it follows."""
         for pairs in self.parents:
             child, parent = pairs[self.cues[pairs[:, 0], 0] == 0].T
-            for rows in (self.cues, *self.counts.values()):
+            for rows in [self.cues, *self.counts.values()]:
                 rows[child] = rows[parent]
 
 

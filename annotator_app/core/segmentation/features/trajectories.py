@@ -55,7 +55,7 @@ class _Cohort:
         if nodes is not None:
             self.nodes[self.age] = nodes[2 * y, 2 * x]
         moved = self.points + flow.reshape(-1, 2).take(pixels, axis=0)
-        self.points = np.clip(moved, 0, np.float32([width - 1, height - 1]))
+        self.points = np.clip(moved, 0, np.array([width - 1, height - 1], np.float32))
         self.inside &= (moved == self.points).all(axis=1)
         self.age += 1
 

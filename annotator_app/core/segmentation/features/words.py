@@ -42,7 +42,8 @@ def texton_words(grey: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
     turns = np.arange(4) * np.pi / 4
     cos, sin, zero = np.cos(turns), np.sin(turns), np.zeros(4)
     edges, bars = [cos, sin, zero, zero, zero], [zero, zero, cos**2, 2 * cos * sin, sin**2]
-    steering = np.hstack([edges, bars, [[0], [0], [0.7], [0], [0.7]]]).T.astype(np.float32)
+    bank = np.vstack([np.transpose(edges), np.transpose(bars), [0, 0, 0.7, 0, 0.7]])
+    steering = (bank * [0.25, 0.25, 2, 2, 2]).astype(np.float32)  # so that all respond alike
     responses = []
     for sigma in (1.0, 2.0):
         smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma)
@@ -50,8 +51,7 @@ def texton_words(grey: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
             cv2.resize(cv2.Sobel(smooth, -1, dx, dy, scale=(sigma / 2) ** (dx + dy)), grid).ravel()
             for dx, dy in ((1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
         ]
-        gains = np.float32([0.25, 0.25, 2, 2, 2])
-        responses.append(abs((steering * gains) @ np.stack(derivatives)))
+        responses.append(abs(steering @ np.stack(derivatives)))
     strengths = np.vstack(responses)
     peak = strengths.max(axis=0)
     words = 3 * strengths.argmax(axis=0) + (peak > 3) + (peak > 9)
