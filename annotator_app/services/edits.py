@@ -33,7 +33,7 @@ def editing_state(annotation: Annotation, known_version: int | None = None) -> d
 def apply_edit(
     *,
     annotation: Annotation,
-    edit: dict[str, Any],
+    edit: Any,
     frames: range | None = None,
     may_edit: Callable[[Annotation], bool] = is_open,
 ) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -129,7 +130,7 @@ class _Picture:
     frame_count: int = 1
 
 
-def blend_pairs(data: Json) -> Json:
+def blend_pairs(data: Any) -> Json:
     """Each `{start, end}` pair of outlines, rewritten so that a client can blend them linearly."""
     with reading("pairs"):
         if len(data["pairs"]) > MAX_PAIRS:
@@ -147,7 +148,7 @@ def _polygon(parts: list[Json]) -> geometry.Parts:
     return outline.parts
 
 
-def trace_mask(data: Json) -> Json:
+def trace_mask(data: Any) -> Json:
     """A `{mask}` as the `{parts}` of an outline, with few enough vertices to edit by hand."""
     with reading("mask"):
         outline = wire.read_outline({"frame": 0, "mask": data["mask"]})
