@@ -33,13 +33,13 @@ class Clip:
             yield f"{self.name} {number}", self.instances == number
 
 
-def clips(split: str) -> Iterator[Clip]:
+def clips(split: str, only: str = "") -> Iterator[Clip]:
     folder = real_data() / "clips"
     with (folder / "labels.csv").open() as table:
         names = dict.fromkeys(
             row["video"] for row in csv.DictReader(table) if row["split"] == split
         )
-    for name in names:
+    for name in [only] if only else names:
         path = folder / "videos" / f"{name}.mp4"
         with open_video(path) as reader:
             pictures = list(reader.frames())

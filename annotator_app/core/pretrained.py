@@ -29,6 +29,8 @@ INSTALL_HINT = (
 # Settings, vocabularies and safetensors. Pickled weights can run code, so they are never fetched.
 _FILES = ["*.json", "*.txt", "*.safetensors"]
 
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub's client reads it on import.
+
 
 def extra_installed() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers"))

@@ -29,6 +29,7 @@ class Sighting:
     steadiness: float  # the mask's overlap with the last one carried forward
     likeness: float  # the mean colour cue under the mask
     area: float
+    velocity: np.ndarray  # the mean flow under the mask, in pixels a frame
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ class Follower:
             steadiness,
             float((colour * self.mask).sum()) / pixels,
             pixels * self.window.step**2,
+            self.velocity,
         )
 
 

@@ -16,26 +16,41 @@ Pass = Sequence[Sighting]  # from the key frame on which it starts
 
 FORGIVEN = 0.9  # signs of trouble that each frame may show
 PATIENCE = 1.0  # the doubt at which a pass is given up
+AGREED = 0.3  # the box IoU from which two passes are taken to have found the same thing
+
+
+def _doubts(sightings: Pass) -> np.ndarray:
+    """Doubt grows while the mask is unsteady, unlike the key frame in colour, or of another size.
+
+    Otherwise it fades. So a moment behind a pole is forgiven, and a lasting loss is not.
+    """
+    first = sightings[0]
+    signs = [
+        2 * (1 - sighting.steadiness)
+        + max(0.8 - sighting.likeness / max(first.likeness, 0.5), 0)
+        + 0.3 * abs(np.log(sighting.area / first.area))
+        for sighting in sightings
+    ]
+    running = np.cumsum(np.subtract(signs, FORGIVEN))
+    return running - np.minimum.accumulate(running)
 
 
 def sure_length(sightings: Pass) -> int:
-    """How many sightings come before the first that is in doubt.
+    """How many sightings come before the doubt that grows past all patience."""
+    doubts = _doubts(sightings)
+    if doubts.max() <= PATIENCE:
+        return len(sightings)
+    return int(np.flatnonzero(doubts[: np.argmax(doubts > PATIENCE)] == 0)[-1]) + 1
 
-    Doubt grows while the mask is unsteady, unlike the key frame in colour, or of another size,
-    and fades otherwise. So a moment behind a pole is forgiven, and a lasting loss is not.
-    """
-    doubt, since, first = 0.0, 0, sightings[0]
-    for count, sighting in enumerate(sightings):
-        signs = (
-            2 * (1 - sighting.steadiness)
-            + max(0.8 - sighting.likeness / max(first.likeness, 0.5), 0)
-            + 0.3 * abs(np.log(sighting.area / first.area))
-        )
-        doubt = max(doubt + signs - FORGIVEN, 0)
-        since = since if doubt else count
-        if doubt > PATIENCE:
-            return since + 1
-    return len(sightings)
+
+def unsure_between(forward: Pass, backward: Pass) -> list[int]:
+    """The steps on which both passes are in doubt, and they do not bear each other out."""
+    return [
+        step
+        for step in range(sure_length(forward), len(forward) - sure_length(backward))
+        if min(forward[step].steadiness, backward[-1 - step].steadiness) == 0
+        or box_iou(forward[step].box, backward[-1 - step].box) < AGREED
+    ]
 
 
 def onward_boxes(sightings: Pass, key: np.ndarray) -> np.ndarray:
@@ -58,7 +73,7 @@ def boxes_between(
     border = np.array([0, 0, *size])
     on_border = np.maximum(abs(first - border), abs(last - border)) < 2
     dispute = _miss(np.subtract(_boxes(forward), _boxes(backward)[::-1]), scale)
-    line_trust = 1.2 * _miss(last - first, scale) ** -2 * dispute**0.8 * np.where(on_border, 11, 1)
+    line_trust = 3 * _miss(last - first, scale) ** -2.5 * dispute**1.3 * np.where(on_border, 200, 1)
     return np.average([ahead, back, line], axis=0, weights=[ahead_trust, back_trust, line_trust])
 
 
@@ -67,15 +82,21 @@ def _corrected(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A pass made to meet both key frames, and the trust in each of its edges.
 
-    The error at the end is spread over the gap: half evenly, half where the mask was unsteady.
+    The error at the end is put down to the steps in which the mask was unsteady or the edge jumped.
+    So a pass that was lost keeps what it had found before, and is trusted only up to there.
     """
     boxes = _boxes(sightings)
     along = np.linspace(0, 1, len(boxes))[:, None]
-    slips = np.cumsum([1 - sighting.steadiness for sighting in sightings])[:, None]
-    share = (along + (slips + 1e-6 * along) / (slips[-1] + 1e-6)) / 2
-    at_start, at_end = start - boxes[0], end - boxes[-1]
-    trust = _miss(at_start, scale) ** -0.4 * _miss(at_end, scale) ** -1.2
-    trust = trust * np.exp(-2.5 * along * (1 - box_iou(boxes[-1], end)))
+    unsteady = np.array([[1 - sighting.steadiness] for sighting in sightings])
+    velocities = np.tile([sighting.velocity for sighting in sightings], 2)
+    jumps = _miss(np.diff(boxes, axis=0, prepend=boxes[:1]) - velocities, scale)
+    slips = np.cumsum(np.exp(4 * unsteady) * jumps**2 * (along > 0), axis=0)
+    share = slips / slips[-1]
+    at_start, at_end, lost = start - boxes[0], end - boxes[-1], 1 - box_iou(boxes[-1], end)
+    trust = _miss(at_start, scale) ** -0.5 * _miss(at_end, scale) ** -1.1
+    trust = trust * (share * (1 - share) + 0.04) ** -0.8 * jumps**-0.3
+    trust *= np.exp(-lost * (1.2 * along + 1.4 * share))
+    trust *= (1 + np.maximum.accumulate(_doubts(sightings)))[:, None] ** -1.5
     return boxes + at_start * (1 - share) + at_end * share, trust
 
 

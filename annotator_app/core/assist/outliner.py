@@ -21,7 +21,7 @@ LEVELS = [(32, 256, 256), (64, 128, 128), (256, 64, 64)]  # the feature maps in 
 Click = tuple[float, float, bool]  # x, y, and whether the point is on the actor
 Box = tuple[float, float, float, float]
 WHOLE = 0.1  # how much a larger answer to one click is preferred: actors are whole things
-OPT = dict(reach=0.06, gain=1.2)
+BUMP = 0.06  # the width of a correction, as a share of the root of the area
 
 
 class Outliner:
@@ -62,7 +62,7 @@ class EncodedFrame:
     def mask(self, clicks: Sequence[Click] = (), box: Box | None = None) -> Mask:
         """The actor's pixels. Every click is obeyed, even one that the model overrules."""
         logits = cv2.resize(self._logits(tuple(clicks), box), self.size)
-        reach = max(OPT["reach"] * np.sqrt(np.count_nonzero(logits > 0)), 1.5)
+        reach = max(BUMP * np.sqrt(np.count_nonzero(logits > 0)), 1.5)
         for click in clicks:
             _obey(logits, click, reach)
         return logits > 0
@@ -103,4 +103,4 @@ def _obey(logits: np.ndarray, click: Click, reach: float) -> None:
     if held <= 0:
         down, across = np.arange(height) + 0.5 - y, np.arange(width) + 0.5 - x
         bump = np.outer(*(np.exp(-0.5 * (axis / reach) ** 2) for axis in (down, across)))
-        logits += sign * (OPT["gain"] * -held + 1.5) * bump
+        logits += sign * (1.5 - 1.2 * held) * bump

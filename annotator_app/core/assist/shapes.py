@@ -7,7 +7,7 @@ from annotator_app.core import geometry
 from annotator_app.core.geometry import Mask, Parts
 
 SPECK = 0.01  # a part or a hole with less than this share of the area is noise
-FINENESS = 120  # vertices may stray by this fraction of the shape's size, and at least 0.8 pixels
+FINENESS = 70  # vertices may stray by this fraction of the shape's size, and at least 0.8 pixels
 
 
 def editable(mask: Mask) -> Parts:

@@ -76,7 +76,7 @@ class Tracker:
         first, last = self._key(track, kind, leg.start), self._key(track, kind, leg.end)
         *_, forward = self._pass(first, leg.end)
         *_, backward = self._pass(last, leg.start)
-        doubtful = range(fusion.sure_length(forward), len(forward) - fusion.sure_length(backward))
+        doubtful = set(fusion.unsure_between(forward, backward))
         size, steps = self.pictures.size, range(1, leg.steps)
         if kind == "boxes":
             boxes = fusion.boxes_between(forward, backward, first.box, last.box, size)
