@@ -112,9 +112,10 @@ class _Search:
 
     def focus(self, start: Stimulus) -> Stimulus | None:
         """The node below `start` that is the best bet for a minimal video."""
+        dead_ends: set[Stimulus] = set()
         for node in self.expected.minimal:
-            is_candidate = self.expected.chance(node) > 0.5 and self.allowed(node, start)
-            if is_candidate and (end := self.descend(node, start)):
+            is_candidate = self.expected.chance(node) > 0.5
+            if is_candidate and (end := self.descend(node, start, LONGEST_JUMP, dead_ends)):
                 return end
         return None
 
@@ -143,25 +144,31 @@ class _Search:
         taken = any(_alike(node, r) or self.is_below(node, r) for r in self.claimed)
         return not taken and not self.is_pruned(node) and self.is_below(node, start)
 
-    def descend(self, node: Stimulus, start: Stimulus) -> Stimulus | None:
-        """Walk down while a child is probably recognised. None if only closed ways lead on."""
-        jumped = 0
-        while jumped < LONGEST_JUMP:
-            cuts = family(node, self.settings.rules)
-            estimates = self.expected.estimates([child for _, child in cuts])
-            likely = {
-                child: chance + _preference(cut, child)
-                for (cut, child), (chance, _) in zip(cuts, estimates, strict=True)
-                if chance > GO_DOWN or child in self.claimed
-            }
-            if not likely:
-                break
-            ways = [child for child in likely if self.allowed(child, start)]
-            if not ways:
-                return None
-            node = max(ways, key=likely.__getitem__)
-            jumped += node not in self.tallies
-        return node
+    def descend(
+        self, node: Stimulus, start: Stimulus, jumps: int, dead_ends: set[Stimulus]
+    ) -> Stimulus | None:
+        """Walk down while a child is probably recognised. None if every way is pruned or taken."""
+        if node in dead_ends or not self.allowed(node, start):
+            return None
+        likely = self.likely_children(node) if jumps else []
+        if not likely:
+            return node
+        for child in likely:
+            if end := self.descend(child, start, jumps - (child not in self.tallies), dead_ends):
+                return end
+        dead_ends.add(node)
+        return None
+
+    def likely_children(self, node: Stimulus) -> list[Stimulus]:
+        """Those that are probably recognised, best first."""
+        cuts = family(node, self.settings.rules)
+        estimates = self.expected.estimates([child for _, child in cuts])
+        merits = {
+            child: chance + _preference(cut, child)
+            for (cut, child), (chance, _) in zip(cuts, estimates, strict=True)
+            if chance > GO_DOWN or child in self.claimed
+        }
+        return sorted(merits, key=merits.__getitem__, reverse=True)
 
     def askable(self, focus: Stimulus) -> list[Stimulus]:
         return [node for node in (focus, *self.children(focus)) if node not in self.pruned]

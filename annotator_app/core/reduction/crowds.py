@@ -1,9 +1,8 @@
 """Simulated crowds, for dry runs, tests and the benchmark. They never look at pixels.
 
 Each family is a different guess at why people stop recognising a clip. A seed draws one world from
-it: where the telling parts lie, how sharp they must be, and which frames matter. The constants put
-the paper's protocol near the published means: 0.71 for minimal videos, 0.28 for their spatial
-children, 0.16 for single frames, and a side of 20 pixels.
+it: where the telling parts lie, how sharp they must be, and which frames matter. docs/search.md
+compares their rates with the published ones.
 """
 
 import math

@@ -121,7 +121,7 @@ def _strategy(protocol: Protocol) -> str:
     if protocol.strategy == "adaptive":
         return (
             "a Bayesian model of all stimuli chose the stimulus for each answer, until it had "
-            f"{wanted} with a probability of being minimal. Counts that steer a search are "
+            f"found {wanted}. Counts that steer a search are "
             "biased, so these rates and their tests are exploratory unless they come from a "
             f"fresh panel of {settings.panel}"
         )

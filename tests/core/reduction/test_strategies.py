@@ -103,6 +103,12 @@ def test_several_distinct_results_can_be_asked_for(name):
     assert all(map(is_minimal, result.minimal))
 
 
+def test_more_results_are_sought_in_branches_that_the_search_jumped_over():
+    root = Stimulus(0, 0, 50, 50, (0, 1))
+    result = simulate(root, make_crowd("uneven", root, seed=1), settings=Settings(results=3))
+    assert len(result.minimal) == 3
+
+
 @both
 def test_asking_for_more_results_than_exist_still_ends(name):
     result = simulate(SMALL, SMALL.__eq__, name, settings=Settings(results=3), limit=1000)
