@@ -51,6 +51,7 @@ def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> No
         connection_limit=900,
         asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
+        recv_bytes=2**18,
         outbuf_high_watermark=2 * 2**20,
     )
     _announce(owner, _address(host, listener.getsockname()[1]), open_browser)

@@ -8,6 +8,7 @@ from annotator_app import storage
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.annotations import Annotation, Status
 from annotator_app.models.jobs import Lane
+from annotator_app.models.ledger import LedgerEntry
 from annotator_app.models.projects import Project
 from annotator_app.models.studies import Study
 from annotator_app.models.videos import Video
@@ -51,6 +52,8 @@ def delete_for_good(*, row: Item) -> None:
     """The rows go now, and the files that only they used go in a job."""
     folder, hashes = "", []
     if isinstance(row, Project):
+        if LedgerEntry.objects.filter(campaign__study__project=row).exists():
+            raise ConflictError("This project has records of payments, so it stays in the bin.")
         folder = storage.project_folder(row.pk)
         hashes = list({*Video.with_binned.filter(project=row).values_list("sha256", flat=True)})
     elif isinstance(row, Video):
