@@ -41,7 +41,7 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             *("id", "project", "name", "kind", "status", "link", "consent", "instructions"),
             *("debrief", "practice_trials", "catch_trials", "trial_minutes", "created_at"),
         ]
-        read_only_fields = ["project", "kind", "status"]
+        read_only_fields = ["project", "status"]
         extra_kwargs = {
             "practice_trials": {"max_value": 5},
             "catch_trials": {"max_value": 5},
@@ -109,9 +109,10 @@ class StudyList(StudyView):
     def post(self, request: Request, project_id: int) -> Response:
         """Make a study. It takes no participants until it is opened."""
         project = self.find(Project, project_id, Role.OWNER)
-        if request.data.get("kind", Study.Kind.RECOGNITION) != Study.Kind.RECOGNITION:
+        fields = self.parse(StudySerializer)
+        if fields.get("kind") == Study.Kind.ANNOTATION:
             raise InputError("An annotation batch is made with a POST to the project's batches/.")
-        return self.answer(create_study(project=project, **self.parse(StudySerializer)), 201)
+        return self.answer(create_study(project=project, **fields), 201)
 
 
 class StudyDetail(StudyView):
@@ -121,7 +122,10 @@ class StudyDetail(StudyView):
     def patch(self, request: Request, study_id: int) -> Response:
         """Change its name, its texts or its trials."""
         study = self.find(Study, study_id, Role.OWNER)
-        update_study(study=study, **self.parse(StudySerializer, partial=True))
+        changes = self.parse(StudySerializer, partial=True)
+        if changes.pop("kind", study.kind) != study.kind:
+            raise InputError("A study's kind cannot be changed.")
+        update_study(study=study, **changes)
         return self.answer(study)
 
 

@@ -25,10 +25,14 @@ def step_of(visit: Visit) -> Step:
     return {"turn": visit.turn, **_content(visit, visit.study)}
 
 
+def consent_step(study: Study) -> Step:
+    return {"type": "consent", "text": study.consent}
+
+
 def _content(visit: Visit, study: Study) -> Step:
     match visit.stage:
         case Visit.Stage.CONSENT:
-            return {"type": "consent", "text": study.consent}
+            return consent_step(study)
         case Visit.Stage.INSTRUCTIONS:
             return {"type": "instructions", "text": study.instructions}
         case Visit.Stage.DECLINED:
@@ -58,7 +62,7 @@ def _trial(trial: dict[str, Any]) -> Step:
         clips = NodeClip.objects.values_list("sheet", "count", "hz", "node__search__kind")
         sheet, count, hz, kind = clips.get(pk=trial["node"])
         form = "part" if kind == Search.Kind.PROBE else "describe"
-        return {"form": form, "stimulus": _stimulus(sheet, count, hz)}
+        return {"form": form, "stimulus": _stimulus(bytes(sheet), count, hz)}
     clip = CheckClip(trial["shape"], trial["motion"])
     if trial["kind"] == "catch":
         choices = {"object": SHAPES, "action": tuple(MOTIONS)}

@@ -13,7 +13,7 @@ from annotator_app.models.studies import Study
 HELD_BY_GRADING = "grading"  # A search's outcome while nothing but a grader can move it on.
 UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUSED)
 
-# About what one minimal video takes; docs/search.md has the measurements.
+# About what one minimal video takes on simulated crowds: see docs/search.md.
 _TYPICAL_ANSWERS = {"adaptive": 300, "paper": 1_700}
 
 

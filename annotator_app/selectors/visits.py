@@ -11,7 +11,8 @@ from annotator_app.selectors.studies import HELD_BY_GRADING, open_nodes
 
 def visit_by_token(token: str) -> Visit:
     try:
-        return Visit.objects.select_related("study").get(token=token)
+        kept = Visit.objects.filter(study__project__deleted_at=None)
+        return kept.select_related("study").get(token=token)
     except Visit.DoesNotExist:
         raise Http404 from None
 

@@ -1,5 +1,6 @@
 """Fixed lists of clips, such as the originals or hard negatives, each put to a panel."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,7 +19,8 @@ from annotator_app.services.jobs import Progress, enqueue, no_progress
 from annotator_app.services.nodes import add_node
 from annotator_app.services.searches import check_source, new_search, start_search
 
-MOST_FRAMES = 300
+MOST_FRAMES = 1_200
+MOST_SHOWN = 240  # Of a longer clip, every second to fifth frame is shown, at the clip's speed.
 WIDEST = 320  # Whole clips are brought down to this, the width of UCF101's.
 
 
@@ -82,16 +84,19 @@ def prepare_list(
     start_search(search=search)
 
 
-def _read(search: Search, video: Video, clip: dict[str, Any]) -> tuple[np.ndarray, float | None]:
+def _read(search: Search, video: Video, clip: dict[str, Any]) -> tuple[np.ndarray, float]:
     """As recorded; or else a square, by default the largest in the middle, like any other node."""
     numbers = clip.get("frames") or range(video.frame_count)
+    step = math.ceil(len(numbers) / MOST_SHOWN)
+    numbers = numbers[::step]
     with open_video_reader(video) as reader:
         if search.as_recorded:
             scale = min(1, WIDEST / max(video.width, video.height))
             size = max(1, round(video.width * scale)), max(1, round(video.height * scale))
-            return np.stack([reader.frame(n, size) for n in numbers]), reader.index.fps
+            return np.stack([reader.frame(n, size) for n in numbers]), reader.index.fps / step
         extent = clip.get("extent", min(video.width, video.height))
         x = clip.get("x", (video.width - extent) // 2)
         y = clip.get("y", (video.height - extent) // 2)
         cut = (x, y, extent, min(extent, search.display_px), search.greyscale)
-        return np.concatenate([cut_root([reader.frame(n)], *cut) for n in numbers]), None
+        squares = [cut_root([reader.frame(n)], *cut) for n in numbers]
+        return np.concatenate(squares), search.rate_hz / step

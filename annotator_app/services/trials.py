@@ -99,8 +99,7 @@ def _may_change_plan(row: QuerySet[Node], node: Node) -> bool:
     """A fixed panel decides nothing until it is full."""
     if not node.search.is_fixed_panel:
         return True
-    answers = F("right") + F("wrong") + F("ungraded")
-    return row.alias(answers=answers).filter(answers__gte=F("quota")).exists()
+    return row.filter(quota__lte=F("right") + F("wrong") + F("ungraded")).exists()
 
 
 def played_right(frame_times: list[int], count: int, hz: float) -> bool:

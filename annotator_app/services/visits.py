@@ -15,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from annotator_app.core.check_clips import pick_check_clip
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.studies import ActionType, Study
-from annotator_app.models.visits import Participant, Response, Visit, new_code
+from annotator_app.models.visits import Exposure, Participant, Response, Visit, new_code
 from annotator_app.selectors.visits import unseen_searches
 from annotator_app.services.nodes import recounting
 from annotator_app.services.trials import deal_stimulus, free_places, record_response
@@ -104,11 +104,19 @@ def _apply(visit: Visit, reply: dict[str, Any]) -> None:
     elif visit.stage != Stage.WORK or visit.trial is None:
         return
     elif reply.get("leave"):
-        free_places(exposures=visit.exposures.all())
-        _finish(visit)
+        _leave(visit)
     else:
         _answer(visit, visit.trial, reply)
     visit.turn += 1
+
+
+def _leave(visit: Visit) -> None:
+    """Stopping early costs nothing once a stimulus has been answered; before that it is a no."""
+    free_places(exposures=visit.exposures.all())
+    if visit.exposures.filter(state=Exposure.State.ANSWERED).exists():
+        _finish(visit)
+    else:
+        visit.stage, visit.trial = Stage.DECLINED, None
 
 
 def _answer(visit: Visit, trial: dict[str, Any], reply: dict[str, Any]) -> None:

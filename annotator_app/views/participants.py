@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 import orjson
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -17,7 +18,7 @@ from annotator_app.api.wire import JsonParser
 from annotator_app.core.errors import ConflictError, LimitError, UserError
 from annotator_app.models.studies import Study
 from annotator_app.selectors.recruiting import is_paid
-from annotator_app.selectors.steps import step_of
+from annotator_app.selectors.steps import consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services.trials import MOST_FRAME_TIMES
 from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
@@ -33,6 +34,7 @@ def _number() -> serializers.IntegerField:
 
 class ArrivalSerializer(serializers.Serializer[Any]):
     browser_id = serializers.RegexField(r"^[\w-]{16,64}\Z")
+    agree = serializers.BooleanField(default=False)
 
 
 class PlaybackSerializer(serializers.Serializer[Any]):
@@ -81,30 +83,33 @@ def _study(link_key: str) -> Study:
 def _arrive(request: HttpRequest, body: dict[str, Any], link_key: str) -> dict[str, Any]:
     limit_arrivals(request)
     study = _study(link_key)
-    browser = _ARRIVAL.run_validation(body)["browser_id"]
+    arrival = _ARRIVAL.run_validation(body)
+    browser = arrival["browser_id"]
     if study.status != Study.Status.LIVE or is_paid(study):
         earlier = study.visits.filter(participant__identity=identity_of("link", browser))
         if not earlier.filter(assignment_id="").exists():
             raise ConflictError("This study is not taking participants through this link now.")
-    visit = take_turn(visit=open_visit(study=study, provider="link", worker_id=browser), reply={})
+    with transaction.atomic():
+        visit = open_visit(study=study, provider="link", worker_id=browser)
+        visit = take_turn(visit=visit, reply={"turn": 0, "agree": True} if arrival["agree"] else {})
     return {"url": visit_path(visit), "step": step_of(visit)}
 
 
 @public
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, link_key: str) -> HttpResponse:
-    """Looking at the link stores nothing. The page's script then opens the visit."""
+    """Nothing is stored until the person has agreed; the page's script then opens the visit."""
     if request.method == "POST":
         return _arrive(request, link_key=link_key)
-    _study(link_key)
-    return render(request, "studies/participant.html", {"join": True})
+    study = _study(link_key)
+    first = consent_step(study) if study.status == Study.Status.LIVE else None
+    return render(request, "studies/participant.html", {"join": "link", "step": first})
 
 
 @public
 @require_safe
 def visit_page(request: HttpRequest, token: str) -> HttpResponse:
-    visit_by_token(token)
-    return render(request, "studies/participant.html")
+    return render(request, "studies/participant.html", {"step": step_of(visit_by_token(token))})
 
 
 @public

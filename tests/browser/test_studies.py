@@ -114,7 +114,8 @@ def test_a_visit_on_a_phone_in_a_frame_of_another_site(
     page.reload()
     with page.expect_popup() as opened:
         frame.get_by_role("link", name="Open the study in a new tab").click()
-    expect(opened.value.get_by_role("button", name="I agree")).to_be_visible()
+    opened.value.get_by_role("button", name="I agree").click()
+    expect(opened.value.get_by_role("button", name="Start")).to_be_visible()
     assert "/p/visit/" in opened.value.url
 
 

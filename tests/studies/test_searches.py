@@ -137,8 +137,17 @@ def test_a_fixed_list(project, api, run_jobs, as_recorded, shape, hz):
     assert from_sheet(sheet, 6).shape == shape
 
 
-def test_a_model_s_search_never_reaches_people(finished, run_jobs):
-    search = add_search(finished.study, "Mopping", crowd="model", words=None)
+def test_a_long_original_keeps_its_speed_with_fewer_frames(project, api, run_jobs):
+    study = create_study(project=project, name="Originals")
+    clips = [{"video": ready_video(project, frames=250, size=(64, 48)).pk}]
+    body = {"action_type": "Rowing", "words": WORDS, "as_recorded": True, "clips": clips}
+    api.post(f"/api/v1/studies/{study.pk}/lists/", body)
+    run_jobs()
+    assert (Node.objects.get().clip.count, Node.objects.get().clip.hz) == (125, pytest.approx(12.5))
+
+
+def test_a_model_s_search_never_reaches_people_and_can_find_several_results(finished, run_jobs):
+    search = add_search(finished.study, "Mopping", crowd="model", words=None, results_wanted=2)
     run_jobs()
     assert arrival(finished.study).step["nothing_shown"]
     while places := list(search.nodes.filter(taken__lt=F("quota"))):
@@ -146,7 +155,7 @@ def test_a_model_s_search_never_reaches_people(finished, run_jobs):
             right = 3 * (cliff_at(17)(node) == RIGHT)
             record_model_answers(node=node, right=right, wrong=3 - right)
         advance_search(search.pk)
-    assert search.nodes.get(result="minimal").side == 17
+    assert [node.side for node in search.nodes.filter(result="minimal")] == [17, 17]
 
 
 def test_a_search_that_cannot_work_is_refused_with_the_cause(project, owner, api):

@@ -41,8 +41,8 @@ def test_a_visit_has_practice_a_catch_and_one_stimulus_of_each_type(make_study):
     while person.step["type"] != "done":
         steps.append(person.step)
         person.go_on()
-    assert [step["type"] for step in steps] == ["consent", "instructions", *["trial"] * 4]
-    assert "example" in steps[2]
+    assert [step["type"] for step in steps] == ["instructions", *["trial"] * 4]
+    assert "example" in steps[1]
     assert sum(step.get("form") == "choose" for step in steps) == 1
     assert sorted(Exposure.objects.values_list("action_type__key", flat=True)) == [
         "mopping",
@@ -65,7 +65,8 @@ def test_nothing_sent_gives_the_answer_away(make_study):
     assert person.step.keys() == {"turn", "type", "form", "stimulus"}
     assert person.step["stimulus"].keys() == {"sheet", "count", "hz"}
     assert frames_of(person.step).shape == (2, 100, 100)
-    assert not any(word in page.text.lower() for word in ("rowing", "boat", "river", "pilot"))
+    text = page.text.replace(person.step["stimulus"]["sheet"], "").lower()
+    assert not any(word in text for word in ("rowing", "boat", "river", "pilot"))
 
 
 def test_a_reload_shows_the_same_trial_and_a_repeat_counts_once(make_study):
@@ -98,9 +99,14 @@ def test_somebody_who_leaves_frees_the_place_and_stays_exposed(make_study):
     study = make_study(panel=1)
     leaver, next_in_line = arrival(study), arrival(study)
     assert (next_in_line.step["type"], demand(study).people) == ("wait", 0)
-    assert leaver.send({"turn": leaver.step["turn"], "leave": True}).step["type"] == "done"
+    assert leaver.send({"turn": leaver.step["turn"], "leave": True}).step["type"] == "declined"
     assert next_in_line.send({}).step["type"] == "trial"
     assert Exposure.objects.count() == 2
+
+
+def test_stopping_after_an_answer_still_earns_the_code(make_study):
+    person = arrival(make_study(["Rowing", "Mopping"])).go_on()
+    assert person.send({"turn": person.step["turn"], "leave": True}).step["code"]
 
 
 def test_a_late_answer_is_kept_and_never_overfills_a_panel(make_study):
@@ -153,7 +159,11 @@ def test_an_answer_to_a_clip_that_played_wrongly_is_not_counted(make_study):
 
 
 def test_declining_shows_nothing(make_study):
-    person = SimulatedParticipant(Client()).arrive(link_of(make_study()))
+    study = make_study()
+    assert "voluntary" in Client().get(link_of(study)).text
+    assert not Participant.objects.exists()
+    visit = open_visit(study=study, provider="prolific", worker_id="abc")
+    person = SimulatedParticipant(Client()).resume(visit_path(visit))
     assert person.send({"turn": 0, "agree": False}).step["type"] == "declined"
     assert not Exposure.objects.exists()
 
@@ -199,7 +209,14 @@ def test_erasure_leaves_only_what_keeps_them_from_seeing_the_type_again(make_stu
     assert person.join(link_of(study))["nothing_shown"]
 
 
+def test_exposures_outlive_their_project(make_study, project):
+    arrival(make_study()).finish()
+    project.delete()
+    assert Exposure.objects.get().action_type.name == "Rowing"
+    assert not Response.objects.exists()
+
+
 def test_an_answer_takes_few_queries(make_study, django_assert_max_num_queries):
     person = arrival(make_study(["Rowing", "Mopping"]))
-    with django_assert_max_num_queries(24):
+    with django_assert_max_num_queries(22):
         person.go_on()

@@ -63,7 +63,8 @@ class SimulatedParticipant:
     stored: list = field(default_factory=list)  # Answers to stimuli that the server acknowledged.
 
     def arrive(self, link):
-        arrival = self.post(link, {"browser_id": self.browser_id})
+        """Agree to take part, on a plain link's first page."""
+        arrival = self.post(link, {"browser_id": self.browser_id, "agree": True})
         self.path, self.step = arrival["url"], arrival["step"]
         return self
 

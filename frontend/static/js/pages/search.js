@@ -80,6 +80,13 @@ async function refresh() {
   choose(chosen);
 }
 
+const zoom = find("#zoom");
+zoom.addEventListener("click", () => {
+  tree.scale = tree.scale === 1 ? 0.4 : 1;
+  zoom.ariaPressed = String(tree.scale !== 1);
+  tree.show(tree.nodes);
+  tree.reveal(tree.chosen);
+});
 page.parentElement?.addEventListener("answered", (event) => /** @type {CustomEvent} */ (event).detail && refresh());
 
 for (;;) {

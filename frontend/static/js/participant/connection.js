@@ -48,11 +48,20 @@ async function tryPost(url, body) {
 export function browserId() {
   const random = crypto.getRandomValues(new Uint8Array(16));
   const fresh = Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return remembered("id", fresh) ?? (window === top ? fresh : null);
+}
+
+/**
+ * What this browser keeps under a name; null if it has nothing, or is denied storage.
+ * @param {string} name
+ * @param {string} [first] Kept from now on, if there is nothing yet.
+ */
+export function remembered(name, first) {
+  const key = `praxino-participant:${name}`;
   try {
-    const id = localStorage.getItem("praxino-participant") ?? fresh;
-    localStorage.setItem("praxino-participant", id);
-    return id;
+    if (first && !localStorage.getItem(key)) localStorage.setItem(key, first);
+    return localStorage.getItem(key);
   } catch {
-    return window === top ? fresh : null;
+    return null;
   }
 }

@@ -1,6 +1,6 @@
 /** A participant's visit: show the step that the server names, send the reply, and repeat. */
 
-import { Refusal, browserId, post } from "./connection.js";
+import { Refusal, browserId, post, remembered } from "./connection.js";
 import { screens, show } from "./screens.js";
 
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
@@ -11,12 +11,21 @@ const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
  */
 const send = (url, body) => post(url, body, (lost) => (offline.hidden = !lost));
 
-/** On the plain link, opens the visit and takes its address, so that a reload returns to it. */
+/**
+ * The first step. At an entrance, consent comes before the visit is opened; the page then takes the
+ * visit's own address, so that a reload returns to it.
+ */
 async function arrive() {
-  if (!document.querySelector("[data-join]")) return send("step/", {});
-  const id = browserId();
-  if (!id) return { type: "unframe" };
-  const { url, step } = await send(location.href, { browser_id: id });
+  const first = JSON.parse(document.getElementById("step")?.textContent ?? "");
+  const by = document.querySelector("[data-join]")?.getAttribute("data-join");
+  if (!by) return first;
+  const who = by === "link" ? { browser_id: browserId() } : {};
+  if (who.browser_id === null) return { type: "unframe" };
+  // An entrance that is not open has no consent step, but still lets its participants back in.
+  const reply = first && !remembered(location.href) ? await screens.consent(first) : {};
+  if (by === "link" && reply.agree === "false") return { type: "declined" };
+  const { url, step } = await send(location.href, { ...who, ...reply });
+  remembered(location.href, "entered");
   history.replaceState(null, "", url);
   return step;
 }

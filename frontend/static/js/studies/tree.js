@@ -24,6 +24,7 @@ export class Tree {
     this.cards = new Map();
     this.chosen = 0;
     this.threshold = 0.5;
+    this.scale = 1;
     view.addEventListener("scroll", () => this.draw());
     addEventListener("resize", () => this.show(this.nodes));
   }
@@ -31,21 +32,24 @@ export class Tree {
   /** @param {Node[]} nodes */
   show(nodes) {
     this.nodes = nodes;
-    const { places, width, height } = layOut(nodes, this.view.clientWidth);
+    const { places, width, height } = layOut(nodes, this.view.clientWidth / this.scale);
     this.places = places;
-    Object.assign(this.sheet.style, { width: `${width}px`, height: `${height}px` });
+    Object.assign(this.sheet.style, { width: `${width}px`, height: `${height}px`, zoom: this.scale });
     this.draw();
   }
 
   /** @param {number} id */
   reveal(id) {
     const { x, y } = this.places.get(id) ?? { x: 0, y: 0 };
-    this.view.scrollTo(x + (CARD.width - this.view.clientWidth) / 2, y - 40);
+    const { clientWidth: width, clientHeight: height } = this.view;
+    const middle = { x: x + CARD.width / 2, y: y + CARD.height };
+    this.view.scrollTo(middle.x * this.scale - width / 2, middle.y * this.scale - height / 2);
     this.draw();
   }
 
   draw() {
-    const { scrollLeft: left, scrollTop: top, clientWidth: width, clientHeight: height } = this.view;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.view;
+    const [left, top, width, height] = [scrollLeft, scrollTop, clientWidth, clientHeight].map((px) => px / this.scale);
     /** @type {(from: number, to: number, start: number, length: number) => boolean} */
     const overlaps = (from, to, start, length) =>
       Math.max(from, to) > start - AHEAD && Math.min(from, to) < start + length + AHEAD;
@@ -90,7 +94,7 @@ export class Tree {
     card.append(
       h("span", {}, h("b", {}, rateOf(node)), count),
       h("span", { class: "interval", style: { "--low": low, "--high": high, "--threshold": threshold } }),
-      h("span", {}, RESULTS[node.result] ?? (node.pruned ? "pruned" : node.label)),
+      h("span", {}, RESULTS[node.result] ?? (node.pruned ? "pruned" : node.label.replace(/ cropped$/, " cut"))),
       h("span", { class: "muted" }, node.ungraded ? `${node.ungraded} of ${answersOf(node)} ungraded` : sizeOf(node)),
     );
   }
