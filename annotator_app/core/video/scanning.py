@@ -16,7 +16,7 @@ from annotator_app.core.video.decoding import Decoder, checksum, stamp_of
 from annotator_app.core.video.index import DEFAULT_FPS, FrameIndex
 from annotator_app.core.video.reader import Progress, Size
 
-THREADS = 2
+THREADS = 3
 REPORT_EVERY = 100  # Frames.
 
 
