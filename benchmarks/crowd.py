@@ -45,26 +45,23 @@ class Browser:
         self.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
 
     def ask(self, path: str, body: Any = None) -> Any:
-        """A POST's JSON. A GET follows a redirect, and gives the path at which it ends."""
+        """With a body, a POST that gives its JSON."""
         data = None if body is None else orjson.dumps(body)
         start = time.perf_counter()
         self.connection.request("GET" if data is None else "POST", path, data)
         response = self.connection.getresponse()
         content = response.read()
         self.seconds.append(time.perf_counter() - start)
-        if response.status == 302:
-            return self.ask(response.headers["Location"])
         if response.status != 200:
             raise http.client.HTTPException(f"{response.status} from {path}")
-        return path if data is None else orjson.loads(content)
+        return None if data is None else orjson.loads(content)
 
     def take_part(self, entrance: str, seed: int) -> None:
-        page, pace = self.ask(entrance), random.Random(seed)
-        if page == entrance:
-            arrival = self.ask(entrance, {"browser_id": f"simulated-browser-{seed}"})
-            page, step = arrival["url"], arrival["step"]
-        else:
-            step = self.ask(f"{page}step/", {})
+        pace = random.Random(seed)
+        self.ask(entrance)
+        time.sleep(pace.uniform(*THINKING_SECONDS))
+        arrival = self.ask(entrance, {"browser_id": f"simulated-browser-{seed}", "agree": "true"})
+        page, step = arrival["url"], arrival["step"]
         while step["type"] not in ENDINGS:
             time.sleep(pace.uniform(*THINKING_SECONDS))
             step = self.ask(f"{page}step/", reply_to(step, lambda frames: ("boat", "moving")))

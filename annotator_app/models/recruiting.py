@@ -168,6 +168,7 @@ class Listing(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="listings")
     number = models.PositiveIntegerField()
     provider_id = models.CharField(max_length=64, blank=True)
+    address = models.CharField(max_length=300, blank=True)  # The public one, as it was posted.
     state = models.CharField(max_length=10, choices=State, default=State.LIVE)
     reward = models.PositiveIntegerField()
     fee = models.PositiveIntegerField()
@@ -234,7 +235,8 @@ class Submission(models.Model):
     status_at = models.DateTimeField(auto_now_add=True)
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
     message = models.TextField(blank=True)
-    is_booked = models.BooleanField(default=False)
+    is_booked = models.BooleanField(default=False)  # Its approval is in the ledger.
+    is_paid_by_bonus = models.BooleanField(default=False)  # Its reward went, or is going, as one.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

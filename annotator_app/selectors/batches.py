@@ -22,7 +22,7 @@ def attempts_of(batch: Batch) -> QuerySet[Attempt]:
     return Attempt.objects.filter(task__batch=batch)
 
 
-def unfinished_tasks(batch: Batch) -> QuerySet[CrowdTask]:
+def unfinished_tasks(batch: Batch) -> QuerySet[Any]:
     """Each with `places`: how many more people could be given it now."""
     holding = Q(state=State.HANDED_IN) | Q(state=State.WORKING, expires_at__gt=timezone.now())
     held = Attempt.objects.filter(holding, task=OuterRef("pk")).values("task")
@@ -79,7 +79,7 @@ def progress(batch: Batch) -> dict[str, Any]:
     )
 
 
-def workers_of(batch: Batch) -> QuerySet[Attempt, dict[str, Any]]:
+def workers_of(batch: Batch) -> QuerySet[Attempt, Any]:
     """Each worker's handed-in tasks and gold score, latest first."""
     done = attempts_of(batch).exclude(state=State.WORKING)
     is_work = Q(task__role=Role.WORK)

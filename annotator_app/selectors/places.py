@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing, Submission
@@ -16,12 +16,12 @@ GRACE = timedelta(hours=1)
 UNDER_WAY = ("consent", "instructions", "work")
 FINISHED = Q(visit__stage="done")
 HOLDING = Q(status__in=[Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.OTHER])
-
-
-def paid_by_bonus() -> Exists:
-    """The reward went, or is going, as a bonus: ours, or one found in the provider's books."""
-    found = Q(kind=Bonus.Kind.OUTSIDE, amount=F("submission__listing__reward"))
-    return Exists(Bonus.objects.filter(Q(kind=Bonus.Kind.LATE) | found, submission=OuterRef("pk")))
+EARNED = FINISHED & Q(is_paid_by_bonus=False)
+"""Paid without anyone's say: the work is stored here, and its reward has not gone as a bonus."""
+UNPAID = HOLDING & Q(is_booked=False)
+LATE = Q(
+    status__in=Submission.LAPSED, visit__stage__in=[*UNDER_WAY, "done"], is_paid_by_bonus=False
+)
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,13 @@ class Tally:
 def tally(listing: Listing, *, refills: bool) -> Tally:
     """`refills`: the provider gives a lost or rejected place to someone else, and pays late."""
     taken = HOLDING if refills else HOLDING | Q(status=Status.REJECTED)
-    late = Q(status__in=Submission.LAPSED, visit__stage__in=[*UNDER_WAY, "done"]) & ~paid_by_bonus()
     counts = listing.submissions.aggregate(
         taken=Count("pk", filter=taken),
         done=Count("pk", filter=taken & (FINISHED | ~Q(status=Status.WORKING))),
         working=Count("pk", filter=Q(status=Status.WORKING)),
-        unpaid=Count("pk", filter=HOLDING & Q(is_booked=False)),
+        unpaid=Count("pk", filter=UNPAID),
         booked=Count("pk", filter=Q(is_booked=True)),
-        **({"late": Count("pk", filter=late)} if refills else {}),
+        **({"late": Count("pk", filter=LATE)} if refills else {}),
     )
     return Tally(**{"late": 0} | counts)
 
@@ -63,15 +62,10 @@ def bonuses_of(campaign: Campaign) -> QuerySet[Bonus]:
     return Bonus.objects.filter(submission__listing__campaign=campaign.pk or 0)
 
 
-def earned() -> Q:
-    """Submitted work that is paid without anyone's say: it is stored here, and not yet paid for."""
-    return FINISHED & ~paid_by_bonus()
-
-
 def to_review(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
     """Submitted at the provider, but not known here to be owed. A person decides."""
-    return submissions.filter(status=Status.SUBMITTED, decision="").exclude(earned())
+    return submissions.filter(status=Status.SUBMITTED, decision="").exclude(EARNED)
 
 
 def lapsed_but_finished(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    return submissions.filter(earned(), status__in=Submission.LAPSED)
+    return submissions.filter(EARNED, status__in=Submission.LAPSED)

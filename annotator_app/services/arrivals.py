@@ -1,6 +1,7 @@
 """Letting people in from a provider, and handing them back at the end."""
 
-from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,7 +12,7 @@ from annotator_app.models.studies import Study
 from annotator_app.models.visits import Visit
 from annotator_app.recruiters.base import Arrival, PaidRecruiter, WayOut
 from annotator_app.selectors import places
-from annotator_app.selectors.recruiting import campaign_of, recruiter_of
+from annotator_app.selectors.recruiting import crowd_of, recruiter_of
 from annotator_app.services import ledger, listings
 from annotator_app.services.recruiting import steer_soon
 from annotator_app.services.visits import identity_of, open_visit
@@ -20,29 +21,31 @@ Status = Submission.Status
 PLEASE_RETURN = "Please return it: that does not count against you."
 
 
-def admit(*, campaign: Campaign, query: Mapping[str, str]) -> Visit | None:
-    """The visit of whoever the query names, or None for a preview, which writes nothing."""
-    recruiter = recruiter_of(campaign)
-    if (arrival := recruiter.read_arrival(query)) is None:
-        return None
-    if isinstance(recruiter, PaidRecruiter):
-        return _admit_paid(campaign, recruiter, arrival)
+def has_visited(campaign: Campaign, arrival: Arrival) -> bool:
+    identity = identity_of(campaign.provider, arrival.worker_id)
+    theirs = Visit.objects.filter(study=campaign.study_id, participant__identity=identity)
+    return theirs.filter(assignment_id=arrival.assignment_id).exists()
+
+
+def admit(*, campaign: Campaign, arrival: Arrival) -> Visit:
+    """The person's visit, new or not, if they may have one."""
+    if campaign.is_paid:
+        return _admit_paid(campaign, crowd_of(campaign.account), arrival)
     study = campaign.study
-    if study.status != Study.Status.LIVE or study.project.deleted_at:
-        identity = identity_of(campaign.provider, arrival.worker_id)
-        if not study.visits.filter(participant__identity=identity).exists():
-            raise ConflictError("This study is not taking anyone just now.")
+    is_open = study.status == Study.Status.LIVE and not study.project.deleted_at
+    if not (is_open or has_visited(campaign, arrival)):
+        raise ConflictError("This study is not taking anyone just now.")
     return _open(campaign, arrival, hand_back=bool(campaign.return_url))
 
 
 def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> Visit:
-    """Ids in an address can be made up, so the provider is asked before anything is shown."""
+    """Ids in an address can be made up, so the provider is asked before any clip is shown."""
     listing = campaign.listings.filter(provider_id=arrival.listing_id).first()
     if not listing:
         raise ForbiddenError("This link does not belong to a place in this study.")
     identity = identity_of(campaign.provider, arrival.worker_id)
-    place = {"assignment_id": arrival.assignment_id, "identity": identity}
-    known = listing.submissions.select_related("visit").filter(**place).first()
+    place: dict[str, Any] = {"assignment_id": arrival.assignment_id, "identity": identity}
+    known = listing.submissions.filter(**place).first()
     if known and known.visit and (crowd.pays_lapsed or known.status != Status.TIMED_OUT):
         return known.visit
     is_listed = known and crowd.pays_lapsed and known.status == Status.WORKING
@@ -50,29 +53,30 @@ def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> V
         raise ForbiddenError(f"{campaign.get_provider_display()} shows no place for this link.")
     with transaction.atomic():
         listings.lock(listing)
-        _refuse_a_second_place(campaign, identity, known)
-        submission, _ = listing.submissions.get_or_create(**place)
-        _reserve_for_everyone(listing, crowd)
-        submission.visit = _open(campaign, arrival, hand_back=True)
-        if submission.status in Submission.LAPSED:
-            submission.status, submission.status_at = Status.WORKING, timezone.now()
-        submission.worker_id = arrival.worker_id
-        submission.save(update_fields=["visit", "status", "status_at", "worker_id"])
-    return submission.visit
+        visit = _open(campaign, arrival, hand_back=True)
+        _take_place(listing, Submission(visit=visit, worker_id=arrival.worker_id, **place))
+        if crowd.pays_lapsed:
+            _reserve_for_everyone(listing)
+    return visit
 
 
-def _refuse_a_second_place(campaign: Campaign, identity: str, known: Submission | None) -> None:
-    """MTurk lets one worker take a place on each HIT, though a visit has shown them all."""
-    theirs = places.submissions_of(campaign).filter(places.HOLDING, identity=identity)
-    others = theirs.filter(visit__isnull=False).exclude(pk=known.pk if known else None)
-    if campaign.study.kind == Study.Kind.RECOGNITION and others.exists():
-        raise ConflictError(f"You already have a place in this study. {PLEASE_RETURN}")
+def _take_place(listing: Listing, new: Submission) -> None:
+    """MTurk lets a worker take a place on each HIT, though one visit shows them all there is."""
+    campaign, new.listing = listing.campaign, listing
+    is_once = campaign.study.kind == Study.Kind.RECOGNITION
+    for old in places.submissions_of(campaign).filter(identity=new.identity):
+        if (old.listing_id, old.assignment_id) == (listing.pk, new.assignment_id):
+            new.pk = old.pk
+            new.status = Status.WORKING if old.status in Submission.LAPSED else old.status
+        elif is_once and old.visit_id and old.status not in Submission.LAPSED:
+            raise ConflictError(f"You already have a place in this study. {PLEASE_RETURN}")
+    new.status_at = timezone.now()
+    new.save(update_fields=["visit", "worker_id", "status", "status_at"] if new.pk else None)
 
 
-def _reserve_for_everyone(listing: Listing, crowd: PaidRecruiter) -> None:
-    """Nobody starts work unless their pay is reserved, beside that of all who came before."""
-    people = places.tally(listing, refills=crowd.pays_lapsed)
-    needed = listings.liability(listing, people, crowd, empty=False)
+def _reserve_for_everyone(listing: Listing) -> None:
+    """Prolific refills lost places, and all may finish. So each arrival's pay is seen to here."""
+    needed = listing.submissions.filter(places.UNPAID | places.LATE).count() * listing.cost
     if needed > listing.reserved + max(listing.campaign.free, 0):
         raise ConflictError(f"This study has just filled up. {PLEASE_RETURN}")
     if needed > listing.reserved:
@@ -89,15 +93,16 @@ def _open(campaign: Campaign, arrival: Arrival, *, hand_back: bool) -> Visit:
     )
 
 
-def way_out(*, visit: Visit) -> WayOut | None:
+def way_out(*, campaign: Campaign, visit: Visit) -> WayOut | None:
     """Where to hand finished work in. None if the person has nowhere to go, or is paid already."""
     if visit.stage != Visit.Stage.DONE:
         raise ConflictError("You have not finished yet.")
-    campaign = campaign_of(visit.study)
-    arrival = Arrival(visit.participant.worker_id, visit.assignment_id)
     if not campaign.is_paid:
+        arrival = Arrival(visit.participant.worker_id)
         return recruiter_of(campaign).way_out(arrival, visit.completion_code)
-    if Submission.objects.filter(places.paid_by_bonus(), visit=visit).exists():
+    if Submission.objects.filter(visit=visit, is_paid_by_bonus=True).exists():
         return None
-    steer_soon(campaign.pk, delay=10)
+    if not campaign.due_at or campaign.due_at > timezone.now() + timedelta(minutes=1):
+        steer_soon(campaign.pk, delay=30)
+    arrival = Arrival("", visit.assignment_id)
     return recruiter_of(campaign).way_out(arrival, campaign.completion_code)

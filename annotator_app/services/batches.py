@@ -28,7 +28,7 @@ CONSENT = (
     "To have your data erased, contact the researcher who invited you."
 )
 DEBRIEF = "Your work helps to teach and test programs that recognise actors and actions in video."
-INSTRUCTIONS = {
+INSTRUCTIONS: dict[str, str] = {
     Batch.Mode.OUTLINES: "On each marked frame, draw closely around every actor that is on the "
     "list. Choose what it is and what it is doing: play the clip to see. Use the same actor on "
     "the next marked frame, rather than a new one.",

@@ -16,7 +16,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError
-from annotator_app.models.ledger import Bonus
+from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.recruiters.base import BonusOrder, BusyError, PaidRecruiter, RefusedError
 from annotator_app.selectors.places import bonuses_of
@@ -25,6 +25,7 @@ from annotator_app.services.recruiting import wake
 
 State = Bonus.State
 NOTES = {"extra": "Bonus", "late": "Late reward", "outside": "Bonus paid outside Praxino"}
+IN_ONE_TURN = 30
 SHOWS_WITHIN = timedelta(minutes=30)
 """How long a sent bonus is given to show in the provider's books."""
 
@@ -35,18 +36,20 @@ def give_bonuses(
 ) -> list[Bonus]:
     """Reserve a bonus for each, or for none. The same key again changes nothing."""
     ledger.lock(campaign)
-    given = []
-    for submission in submissions:
-        bonus = submission.bonuses.filter(key=f"extra:{key}").first()
-        if bonus and bonus.amount != amount:
-            raise ConflictError("That key was already used for a bonus of another amount.")
-        if not bonus:
-            _require_payable(campaign, submission)
-            submission.listing.campaign = campaign
-            bonus = reserve_bonus(submission, Bonus.Kind.EXTRA, amount, reason, key=key)
-        given.append(bonus)
-    wake(campaign)
-    return given
+    key, fee = f"{Bonus.Kind.EXTRA}:{key}", campaign.fees.on(amount)
+    earlier = {bonus.submission_id: bonus for bonus in bonuses_of(campaign).filter(key=key)}
+    if any(bonus.amount != amount for bonus in earlier.values()):
+        raise ConflictError("That key was already used for a bonus of another amount.")
+    terms = {"key": key, "kind": Bonus.Kind.EXTRA, "amount": amount, "fee": fee, "reason": reason}
+    new = [Bonus(submission=row, **terms) for row in submissions if row.pk not in earlier]
+    for bonus in new:
+        _require_payable(campaign, bonus.submission)
+    if new:
+        ledger.require_free(campaign, len(new) * (amount + fee))
+        Bonus.objects.bulk_create(new, batch_size=500)
+        ledger.book_all(campaign, [_entry(b, ledger.Kind.RESERVE, reserved=b.cost) for b in new])
+        wake(campaign)
+    return [*earlier.values(), *new]
 
 
 def _require_payable(campaign: Campaign, submission: Submission) -> None:
@@ -60,29 +63,33 @@ def _require_payable(campaign: Campaign, submission: Submission) -> None:
 
 
 def reserve_bonus(
-    submission: Submission, kind: Bonus.Kind, amount: int, reason: str, key: str = ""
+    submission: Submission, kind: Bonus.Kind, amount: int, reason: str = "", key: str = ""
 ) -> Bonus:
-    """Call under the campaign's lock."""
+    """A late reward, or a bonus found in the provider's books. Call under the campaign's lock."""
     listing = submission.listing
     fee = listing.fee if kind == Bonus.Kind.LATE else listing.campaign.fees.on(amount)
-    if kind != Bonus.Kind.OUTSIDE:
-        ledger.require_free(listing.campaign, amount + fee)
     bonus = submission.bonuses.create(
         key=f"{kind}:{key}", kind=kind, amount=amount, fee=fee, reason=reason
     )
+    if amount == listing.reward:  # One that is found may be a late reward, paid before a restore.
+        Submission.objects.filter(pk=submission.pk).update(is_paid_by_bonus=True)
     _book(bonus, ledger.Kind.RESERVE, reserved=bonus.cost)
     return bonus
 
 
-def next_for_each_person(campaign: Campaign) -> list[Bonus]:
-    """One person's bonuses go one at a time, so that each can be told apart in the books."""
-    chosen: dict[int, Bonus] = {}
-    waiting = bonuses_of(campaign).filter(state__in=[State.RESERVED, State.SENDING, State.UNKNOWN])
-    for bonus in waiting.select_related("submission__listing"):
+def due_now(campaign: Campaign) -> list[Bonus]:
+    """A few sent ones to look for, and a few to send, so that no turn takes long.
+
+    One person's bonuses go one at a time, so that each can be told apart in the books.
+    """
+    ours = bonuses_of(campaign).select_related("submission__listing")
+    in_flight = ours.filter(state__in=[State.SENDING, State.UNKNOWN]).values("submission")
+    unsent = ours.filter(state=State.RESERVED).exclude(submission__in=in_flight)
+    one_each = {bonus.submission_id: bonus for bonus in unsent[:IN_ONE_TURN]}
+    due = [*ours.filter(state=State.SENDING)[:IN_ONE_TURN], *one_each.values()]
+    for bonus in due:
         bonus.submission.listing.campaign = campaign
-        if bonus.submission_id not in chosen or bonus.state != State.RESERVED:
-            chosen[bonus.submission_id] = bonus
-    return list(chosen.values())
+    return due
 
 
 def advance(bonus: Bonus, crowd: PaidRecruiter) -> None:
@@ -160,9 +167,13 @@ def _book_paid(bonus: Bonus) -> None:
 
 
 def _book(bonus: Bonus, kind: ledger.Kind, **amounts: int) -> None:
+    ledger.book_all(bonus.submission.listing.campaign, [_entry(bonus, kind, **amounts)])
+
+
+def _entry(bonus: Bonus, kind: ledger.Kind, **amounts: int) -> LedgerEntry:
     note = f"{NOTES[bonus.kind]} for submission {bonus.submission_id}"
-    key = f"bonus:{bonus.pk}:{kind}"
-    ledger.book(bonus.submission.listing, key=key, kind=kind, note=note, **amounts)
+    key, listing = f"bonus:{bonus.pk}:{kind}", bonus.submission.listing
+    return LedgerEntry(listing=listing, key=key, kind=kind, note=note, **amounts)
 
 
 @transaction.atomic

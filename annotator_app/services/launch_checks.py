@@ -56,9 +56,8 @@ def address_problem(campaign: Campaign) -> str:
     import httpx
 
     address = settings.PUBLIC_URL
-    is_rehearsal = bool(campaign.account and campaign.account.endpoint) and is_local(
-        campaign.account.endpoint if campaign.account else ""
-    )
+    endpoint = campaign.account.endpoint if campaign.account else ""
+    is_rehearsal = bool(endpoint) and is_local(endpoint)
     if not address:
         return "No public address is set. Start Praxino with PRAXINO_PUBLIC_URL=https://…"
     if not is_rehearsal and is_local(address):
@@ -66,7 +65,8 @@ def address_problem(campaign: Campaign) -> str:
     if not is_rehearsal and not address.startswith("https://"):
         return f"{address} is not an HTTPS address, which providers require."
     try:
-        response = shared_client().get(address + reverse("crowd-proof", args=[campaign.key]))
+        url = address + reverse("crowd-proof", args=[campaign.key])
+        response = shared_client().get(url, timeout=15)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         return f"{address} does not answer ({type(error).__name__})."
     if response.text != proof_of(campaign):

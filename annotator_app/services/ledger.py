@@ -4,6 +4,7 @@ A commitment is reserved before the provider hears of it, and only if the budget
 What the provider has already done is a fact, and is booked whatever the budget says.
 """
 
+from collections.abc import Sequence
 from uuid import uuid4
 
 from django.db import transaction
@@ -28,28 +29,25 @@ def lock(campaign: Campaign) -> None:
 
 
 @transaction.atomic(savepoint=False)
-def book(
-    listing: Listing,
-    *,
-    key: str,
-    kind: Kind,
-    note: str,
-    reserved: int = 0,
-    paid: int = 0,
-    fee: int = 0,
-) -> None:
-    campaign = listing.campaign
-    Campaign.objects.filter(pk=campaign.pk).update(
-        reserved=F("reserved") + reserved, paid=F("paid") + paid
-    )
-    changes = {"reserved": reserved, "paid": paid, "fee": fee, "currency": campaign.currency}
-    LedgerEntry.objects.create(
-        campaign=campaign, listing=listing, key=key, kind=kind, note=note, **changes
-    )
+def book_all(campaign: Campaign, entries: Sequence[LedgerEntry]) -> None:
+    reserved, paid = sum(e.reserved for e in entries), sum(e.paid for e in entries)
+    totals = {"reserved": F("reserved") + reserved, "paid": F("paid") + paid}
+    Campaign.objects.filter(pk=campaign.pk).update(**totals)
+    for entry in entries:
+        entry.campaign, entry.currency = campaign, campaign.currency
+    LedgerEntry.objects.bulk_create(entries, batch_size=500)
     campaign.reserved += reserved
     campaign.paid += paid
-    if paid and listing.state == Listing.State.CLOSED:
-        Listing.objects.filter(pk=listing.pk).update(reconciled_at=None)
+    if closed := [
+        e.listing_id for e in entries if e.paid and e.listing.state == Listing.State.CLOSED
+    ]:
+        Listing.objects.filter(pk__in=closed).update(reconciled_at=None)
+
+
+def book(listing: Listing, *, key: str, kind: Kind, note: str, **amounts: int) -> None:
+    """One entry. `amounts` are its `reserved`, `paid` and `fee`."""
+    entry = LedgerEntry(listing=listing, key=key, kind=kind, note=note, **amounts)
+    book_all(listing.campaign, [entry])
 
 
 def require_free(campaign: Campaign, amount: int) -> None:

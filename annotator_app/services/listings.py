@@ -6,6 +6,7 @@ and simply run again.
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -21,10 +22,10 @@ CALL_SETTLES = timedelta(minutes=5)
 """After this long, a call that has left no trace is taken never to have arrived."""
 
 
-def liability(listing: Listing, people: Tally, crowd: PaidRecruiter, *, empty: bool = True) -> int:
-    """The most that the listing can still cost, with or without its empty places."""
+def liability(listing: Listing, people: Tally, crowd: PaidRecruiter) -> int:
+    """The most that the listing can still cost."""
     count = people.unpaid + people.late
-    if empty and listing.state != State.CLOSED:
+    if listing.state != State.CLOSED:
         count += max(0, listing.places - people.taken)
     if not crowd.pays_lapsed:
         count = min(count, listing.places - people.booked)
@@ -119,8 +120,8 @@ def post(listing: Listing, crowd: PaidRecruiter, *, wanted: bool) -> None:
         if not campaign.block_list:
             campaign.block_list = crowd.create_block_list(campaign.listing_key(0))
             campaign.save(update_fields=["block_list"])
-        listing.tried_at = now
-        listing.save(update_fields=["tried_at"])
+        listing.tried_at, listing.address = now, settings.PUBLIC_URL
+        listing.save(update_fields=["tried_at", "address"])
         listing.provider_id = crowd.post(offer_of(campaign), key=listing.key, places=listing.places)
     if listing.provider_id:
         listing.save(update_fields=["provider_id"])

@@ -24,7 +24,7 @@ LATE_REASON = "Your reward for the study, which you finished after your place ha
 def to_settle(listing: Listing) -> QuerySet[Submission]:
     """Those to approve or reject now."""
     submitted = listing.submissions.filter(status=Status.SUBMITTED)
-    return submitted.filter(places.earned() | ~Q(decision=""))
+    return submitted.filter(places.EARNED | ~Q(decision=""))
 
 
 def settle(submission: Submission, crowd: PaidRecruiter) -> None:
@@ -76,7 +76,7 @@ def decide_submission(*, submission: Submission, decision: str, message: str = "
     if decision == Decision.REJECT and len(message.strip()) < LEAST_REJECTION_LENGTH:
         raise InputError(f"Tell the person why, in at least {LEAST_REJECTION_LENGTH} characters.")
     if decision == Decision.APPROVE:
-        owed = listing.submissions.filter(places.earned() | Q(decision=Decision.APPROVE))
+        owed = listing.submissions.filter(places.EARNED | Q(decision=Decision.APPROVE))
         needed = (owed.filter(is_booked=False).count() + 1) * listing.cost
         if needed > listing.reserved and listing.campaign.provider == "prolific":
             ledger.require_free(listing.campaign, needed - listing.reserved)

@@ -19,21 +19,21 @@ from annotator_app.services.studies import set_study_status
 
 State = Campaign.State
 CHANGEABLE_WHILE_LIVE = {"budget", "wave_size", "id_parameter", "return_url"}
-TITLES = {
+TITLES: dict[str, str] = {
     Study.Kind.RECOGNITION: "Say what a few very small video clips show",
     Study.Kind.ANNOTATION: "Mark who does what in short videos",
 }
-DESCRIPTIONS = {
+DESCRIPTIONS: dict[str, str] = {
     Study.Kind.RECOGNITION: "Watch a few tiny looping clips, and type what each one shows.",
     Study.Kind.ANNOTATION: "Draw around the people, animals and things that act in a few videos, "
     "and say what they do. You need a mouse.",
 }
 
 
-def wake(campaign: Campaign, *, delay: float = 0) -> None:
+def wake(campaign: Campaign) -> None:
     """Have a worker look at the campaign now, rather than at its next turn."""
     Campaign.objects.filter(pk=campaign.pk).update(due_at=timezone.now())
-    steer_soon(campaign.pk, delay=delay)
+    steer_soon(campaign.pk)
 
 
 def steer_soon(campaign_id: int, *, delay: float = 0) -> None:
@@ -53,6 +53,8 @@ def set_terms(*, study: Study, **terms: Any) -> Campaign:
         terms["account"] = None
     changed = {name: value for name, value in terms.items() if getattr(campaign, name) != value}
     _require_changeable(campaign, set(changed))
+    if changed.keys() & {"provider", "account"}:
+        changed |= {"state": State.DRAFT, "due_at": None, "block_list": "", "is_held": False}
     for name, value in changed.items():
         setattr(campaign, name, value)
     if campaign.account and campaign.account.provider != campaign.provider:

@@ -182,7 +182,7 @@ class Turn:
         restored = self.campaign.restored_at
         if restored and restored > timezone.now() - bonuses.SHOWS_WITHIN:
             return  # One that the old copy sent may not show in the provider's books yet.
-        for bonus in bonuses.next_for_each_person(self.campaign):
+        for bonus in bonuses.due_now(self.campaign):
             self.attempt(bonuses.advance, bonus, self.crowd)
 
     def reconcile(self) -> None:

@@ -1,5 +1,6 @@
 """Buying places, a few at a time, and only as many as the study can use."""
 
+from django.conf import settings
 from django.db import transaction
 
 from annotator_app.core.money import wave_size
@@ -17,6 +18,9 @@ def reserve_wave(campaign: Campaign, crowd: PaidRecruiter, *, wanted: int) -> in
     No provider is called here: the listings carry the new totals to it afterwards.
     """
     ledger.lock(campaign)
+    # A posted address cannot change, so after a move the places are posted afresh.
+    moved = campaign.listings.exclude(address__in=["", settings.PUBLIC_URL])
+    moved.filter(state=Listing.State.LIVE).update(state=Listing.State.ENDING)
     live = list(campaign.listings.filter(state=Listing.State.LIVE))
     in_play = sum(_in_play(listing, crowd) for listing in live)
     if campaign.state != Campaign.State.RECRUITING or campaign.is_held:
@@ -48,4 +52,5 @@ def _in_play(listing: Listing, crowd: PaidRecruiter) -> int:
     if people.done >= crowd.most_places and not people.working:
         listing.state = Listing.State.ENDING
         listing.save(update_fields=["state"])
-    return max(0, listing.places - people.done)
+    # Work that Prolific takes late can make `done` exceed the places that it has been told of.
+    return listing.places - min(people.done, listing.confirmed_places)

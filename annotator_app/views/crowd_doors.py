@@ -1,46 +1,70 @@
 """Where a crowd comes in and goes out, and where its provider's webhooks land."""
 
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotator_app.core.errors import ForbiddenError
-from annotator_app.models.recruiting import Campaign, ProviderAccount
+from annotator_app.core.errors import ForbiddenError, InputError
+from annotator_app.models.recruiting import Campaign, Provider, ProviderAccount
 from annotator_app.models.visits import Visit
 from annotator_app.recruiters.base import ProviderError
 from annotator_app.recruiters.prolific_http import is_signed
-from annotator_app.selectors.recruiting import campaign_of, crowd_of
+from annotator_app.selectors.recruiting import campaign_of, crowd_of, recruiter_of
+from annotator_app.selectors.steps import consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
-from annotator_app.services.arrivals import admit, way_out
+from annotator_app.services.arrivals import admit, has_visited, way_out
 from annotator_app.services.launch_checks import proof_of
+from annotator_app.services.limits import TooOftenError
 from annotator_app.services.recruiting import steer_soon
-from annotator_app.services.visits import visit_path
+from annotator_app.services.visits import take_turn, visit_path
 from annotator_app.views.base import content_policy, public
-from annotator_app.views.crowd_limits import limit_arrivals, limit_requests, telling_participants
+from annotator_app.views.crowd_limits import (
+    in_json,
+    json_body,
+    limit_arrivals,
+    limit_requests,
+    telling_participants,
+)
 
 MOST_HOOK_BYTES = 64_000
 
 
 def _campaign(key: str) -> Campaign:
-    return get_object_or_404(Campaign.objects.select_related("account", "study__project"), key=key)
+    return get_object_or_404(Campaign.objects.select_related("account", "study"), key=key)
 
 
 @public
-@require_GET
+@require_http_methods(["GET", "POST"])
 @telling_participants
 def entrance(request: HttpRequest, key: str) -> HttpResponse:
-    limit_arrivals(request)
+    """Looking stores nothing and asks no provider. The answer to the consent form does both."""
+    if request.method == "POST":
+        return _enter(request, key=key)
     campaign = _campaign(key)
-    try:
-        visit = admit(campaign=campaign, query=request.GET.dict())
-    except ProviderError:
-        response = render(request, "crowds/busy.html", status=503)
-        response["Refresh"] = response["Retry-After"] = "4"
-        return response
-    if not visit:
+    if not (arrival := recruiter_of(campaign).read_arrival(request.GET.dict())):
         return render(request, "crowds/preview.html", {"campaign": campaign})
-    return redirect(visit_path(visit))
+    # Inside MTurk's frame, a browser may be unable to remember that it has been here.
+    is_back = campaign.provider == Provider.MTURK and has_visited(campaign, arrival)
+    step = None if is_back else consent_step(campaign.study)
+    return render(request, "studies/participant.html", {"join": "provider", "step": step})
+
+
+@in_json
+def _enter(request: HttpRequest, key: str) -> dict[str, Any]:
+    limit_arrivals(request)
+    campaign, answer = _campaign(key), json_body(request).get("agree")
+    if not (arrival := recruiter_of(campaign).read_arrival(request.GET.dict())):
+        raise InputError("This is a preview.")
+    try:
+        visit = admit(campaign=campaign, arrival=arrival)
+    except ProviderError:
+        raise TooOftenError("Your place is being confirmed.", {"retry_after": 4}) from None
+    reply = {} if answer is None else {"turn": 0, "agree": answer in (True, "true")}
+    visit = take_turn(visit=visit, reply=reply)
+    return {"url": visit_path(visit), "step": step_of(visit)}
 
 
 @public
@@ -51,7 +75,7 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     limit_requests(token)
     campaign, context = campaign_of(visit.study), {}
     if visit.stage != Visit.Stage.DECLINED:
-        context["way_out"] = way = way_out(visit=visit)
+        context["way_out"] = way = way_out(campaign=campaign, visit=visit)
         if way and not way.fields and not campaign.is_paid:
             return redirect(way.url)
     response = render(

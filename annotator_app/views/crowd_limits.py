@@ -1,17 +1,22 @@
-"""Rate limits and error pages for the routes that need no sign-in.
+"""Limits, errors and JSON for the routes that need no sign-in.
 
 A class behind one address, or everyone behind a tunnel, looks like one client. So only arrivals
 are counted by address, generously, and all that follows is counted by the person's own token.
 """
 
+import io
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from rest_framework.exceptions import APIException
 
-from annotator_app.core.errors import UserError
+from annotator_app.api.errors import handle_exception
+from annotator_app.api.wire import JsonParser, JsonRenderer
+from annotator_app.core.errors import LimitError, UserError
 from annotator_app.services.limits import limit_rate
 from annotator_app.views.base import View, client_address
 
@@ -42,3 +47,25 @@ def telling_participants(view: View) -> View:
             return page
 
     return answer
+
+
+def in_json(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    """Send the view's data, or its refusal, as JSON."""
+
+    @wraps(view)
+    def answer(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            result = view(request, **kwargs)
+        except (UserError, APIException, Http404) as error:
+            result = handle_exception(error, {})
+        if isinstance(result, HttpResponse):
+            return result
+        return HttpResponse(JsonRenderer().render(result), content_type="application/json")
+
+    return answer
+
+
+def json_body(request: HttpRequest, most_bytes: int = 16_000) -> dict[str, Any]:
+    if len(data := request.read(most_bytes + 1)) > most_bytes:
+        raise LimitError("That is too much to send at once.")
+    return JsonParser().parse(io.BytesIO(data))

@@ -3,7 +3,6 @@
 Addresses name a task by its position in the visit, so none tells gold from real work.
 """
 
-import io
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -14,10 +13,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotator_app.api.edits import KnownVersionSerializer
-from annotator_app.api.errors import handle_exception
 from annotator_app.api.frames import batch_response, frame_response
-from annotator_app.api.wire import JsonParser, JsonRenderer
-from annotator_app.core.errors import LimitError
 from annotator_app.core.labels.edits import blend_pairs, trace_mask
 from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.visits import Visit
@@ -26,7 +22,12 @@ from annotator_app.services import attempts
 from annotator_app.services.edits import editing_state
 from annotator_app.services.visits import visit_path
 from annotator_app.views.base import View, public
-from annotator_app.views.crowd_limits import limit_requests, telling_participants
+from annotator_app.views.crowd_limits import (
+    in_json,
+    json_body,
+    limit_requests,
+    telling_participants,
+)
 from annotator_app.views.editor import editor_config
 
 MOST_BODY_BYTES = 4_000_000
@@ -88,34 +89,18 @@ def on_task(view: Callable[..., Any]) -> View:
     """Give the view the visit's present attempt, and answer in JSON."""
 
     @wraps(view)
-    def answer(request: HttpRequest, token: str, position: int, **kwargs: Any) -> HttpResponse:
-        try:
-            visit = visit_by_token(token)
-            limit_requests(token)
-            attempt = attempts.current_attempt(visit) if visit.stage == Visit.Stage.WORK else None
-            if not attempt or attempt.position != position:
-                if view is not _submit:
-                    raise Http404
-                return _json({"next": reverse("crowd-work", args=[token])})
+    def answer(request: HttpRequest, token: str, position: int, **kwargs: Any) -> Any:
+        visit = visit_by_token(token)
+        limit_requests(token)
+        attempt = attempts.current_attempt(visit) if visit.stage == Visit.Stage.WORK else None
+        if attempt and attempt.position == position:
             attempt.visit = visit
-            result = view(request, attempt, **kwargs)
-        except Exception as error:
-            if (response := handle_exception(error, {})) is None:
-                raise
-            return response
-        return result if isinstance(result, HttpResponse) else _json(result)
+            return view(request, attempt, **kwargs)
+        if view is _submit:
+            return {"next": reverse("crowd-work", args=[token])}
+        raise Http404
 
-    return public(answer)
-
-
-def _json(data: Any) -> HttpResponse:
-    return HttpResponse(JsonRenderer().render(data), content_type="application/json")
-
-
-def _body(request: HttpRequest) -> dict[str, Any]:
-    if int(request.headers.get("Content-Length") or 0) > MOST_BODY_BYTES:
-        raise LimitError("That is too much to save at once.")
-    return JsonParser().parse(io.BytesIO(request.read()))
+    return public(in_json(answer))
 
 
 @on_task
@@ -124,7 +109,9 @@ def edits(request: HttpRequest, attempt: Attempt) -> Any:
     if request.method == "GET":
         known = KnownVersionSerializer().run_validation(request.GET).get("known")
         return editing_state(attempts.draft_of(attempt), known)
-    return {"version": attempts.edit_attempt(attempt=attempt, edit=_body(request))}
+    return {
+        "version": attempts.edit_attempt(attempt=attempt, edit=json_body(request, MOST_BODY_BYTES))
+    }
 
 
 @on_task
@@ -155,13 +142,13 @@ def frame_failed(request: HttpRequest, attempt: Attempt) -> Any:
 @on_task
 @require_POST
 def blends(request: HttpRequest, attempt: Attempt) -> Any:
-    return blend_pairs(_body(request))
+    return blend_pairs(json_body(request, MOST_BODY_BYTES))
 
 
 @on_task
 @require_POST
 def outlines(request: HttpRequest, attempt: Attempt) -> Any:
-    return trace_mask(_body(request))
+    return trace_mask(json_body(request, MOST_BODY_BYTES))
 
 
 @require_POST

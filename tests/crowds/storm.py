@@ -101,15 +101,15 @@ class Storm:
             self.fake.submit(person.work)
             return True
         if not person.token:
-            status = next((s for _ in range(3) if (s := person.knock().status_code) != 503), 503)
-            if status == 503:
+            status = next((s for _ in range(3) if (s := person.knock().status_code) != 429), 429)
+            if status == 429:
                 return False
-            if status != 302:
+            if status != 200:
                 self.events["turned away"] += 1
                 self.fake.give_up(person.work)
                 return True
         if habit in ("return", "vanish"):
-            person.finish(steps=3)
+            person.finish(steps=2)
             if habit == "return":
                 self.fake.give_up(person.work)
             return True

@@ -33,6 +33,17 @@ def test_a_preview_shows_no_clip_and_stores_nothing(lab, study):
     assert not page.cookies and not Participant.objects.exists()
 
 
+@only_mturk
+def test_the_entrance_asks_for_consent_once_and_stores_nothing_before(lab, study):
+    person = lab.person(1)
+    url, calls = lab.fake.entrance(person.work), lab.fake.calls.total()
+    assert lab.client.get(url).context["step"]["type"] == "consent"
+    assert (Participant.objects.count(), lab.fake.calls.total()) == (0, calls)
+    assert person.post(url, {"agree": "false"}).json()["step"]["type"] == "declined"
+    assert lab.client.get(url).context["step"] is None
+    assert "return your place" in person.arrive().leave().text
+
+
 def test_made_up_ids_get_no_visit(lab, study):
     person = lab.person(1)
     url, listing = lab.fake.entrance(person.work), lab.fake.open_to(lab.fake.worker_id(2))[0]
@@ -48,8 +59,7 @@ def test_made_up_ids_get_no_visit(lab, study):
 def test_a_provider_outage_at_the_door_asks_the_browser_to_try_again(lab, study):
     person = lab.person(1)
     lab.fake.fail("get_submission", Fault.THROTTLE)
-    busy = person.knock()
-    assert (busy.status_code, busy["Refresh"]) == (503, "4")
+    assert person.knock().status_code == 429
     assert person.arrive().token == person.arrive().token
 
 

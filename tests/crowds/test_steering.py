@@ -13,6 +13,7 @@ from annotator_app.models.jobs import Job
 from annotator_app.services.grading import grade_phrase
 from annotator_app.services.recruiting import hold_paid_studies
 from tests.fakes.service import Fault
+from tests.fakes.tunnel import FakeTunnel
 from tests.support.crowds import recognition_study
 
 only_prolific = pytest.mark.parametrize("provider", ["prolific"])
@@ -43,6 +44,18 @@ def test_a_listing_whose_reply_was_lost_is_posted_once(lab, fault):
     assert is_open(lab)
 
 
+@only_prolific
+def test_work_taken_beyond_the_places_does_not_stall_recruiting(lab):
+    lab.launch(recognition_study(lab.project), wave_size=1)
+    slow = lab.person(1).arrive()
+    lab.wait(25 * 60)
+    lab.served(2)
+    slow.finish().hand_in(late=True)
+    lab.fake.fail("change_study", Fault.THROTTLE)
+    lab.wait(turns=3)
+    assert is_open(lab)
+
+
 def test_recruiting_waits_while_the_public_address_is_down(lab, study, tunnel):
     tunnel.is_up = False
     lab.wait()
@@ -50,6 +63,17 @@ def test_recruiting_waits_while_the_public_address_is_down(lab, study, tunnel):
     tunnel.is_up = True
     lab.wait()
     assert (lab.get(study)["waiting_for"], is_open(lab)) == ("", True)
+
+
+@only_prolific
+def test_places_are_posted_afresh_when_the_public_address_moves(lab, study, settings):
+    with FakeTunnel() as moved:
+        settings.PUBLIC_URL = moved.url
+        lab.wait(turns=2)
+    assert [
+        lab.fake.studies[key].fields["external_study_url"].startswith(moved.url)
+        for key in lab.fake.open_to(lab.fake.worker_id(1))
+    ] == [True]
 
 
 @only_prolific

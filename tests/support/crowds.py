@@ -152,15 +152,16 @@ class Person:
         return Visit.objects.select_related("study").get(token=self.token)
 
     def knock(self, url=None):
+        """Agree to take part, as the entrance's script does."""
         parts = urlsplit(url or self.fake.entrance(self.work))
-        response = self.client.get(f"{parts.path}?{parts.query}")
-        if response.status_code == 302:
-            self.token = response.url.split("/")[-2]
+        response = self.post(f"{parts.path}?{parts.query}", {"agree": "true"})
+        if response.status_code == 200:
+            self.token = response.json()["url"].split("/")[-2]
         return response
 
     def arrive(self, url=None):
         response = self.knock(url)
-        assert response.status_code == 302, response.content
+        assert response.status_code == 200, response.content
         return self
 
     def finish(self, steps=40):

@@ -24,8 +24,8 @@ SETTINGS = [
 ]
 
 
-def _number(**options: Any) -> s.IntegerField:
-    return s.IntegerField(**{"min_value": 0, "max_value": MAX_INTEGER} | options)
+def _number(min_value: int = 0, max_value: int = MAX_INTEGER, **options: Any) -> s.IntegerField:
+    return s.IntegerField(min_value=min_value, max_value=max_value, **options)
 
 
 class BatchSerializer(s.ModelSerializer[Batch]):
