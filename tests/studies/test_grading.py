@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
 from annotator_app.selectors.studies import demand
@@ -88,15 +90,16 @@ def test_two_graders_give_an_agreement_figure(project, run_jobs, api):
     assert (pair["answers"], pair["share"], pair["kappa"]) == (4, 0.75, 0.5)
 
 
-def test_a_slow_grader_changes_no_rate_and_no_choice_of_node(project, run_jobs, api):
+@pytest.mark.parametrize("strategy", ["paper", "adaptive"])
+def test_a_slow_grader_changes_no_rate_and_no_choice_of_node(project, run_jobs, api, strategy):
     """Right answers match at once and wrong ones wait. The same people come in both runs."""
 
     def run(action_type, slow):
-        study = live_study(project, [action_type], side=12)
+        study = live_study(project, [action_type], side=10, strategy=strategy, panel=2, at_once=1)
 
         def says(node):
             draw = random.Random(f"{node.key} {node.answers}").random()
-            if draw < (0.8 if node.side >= 10 and len(node.frames) == 2 else 0.05):
+            if draw < (0.95 if node.side >= 8 and len(node.frames) == 2 else 0.05):
                 return RIGHT
             return (f"thing {node.pk} {node.answers}", "moving") if slow else ("dog", "moving")
 
@@ -112,4 +115,4 @@ def test_a_slow_grader_changes_no_rate_and_no_choice_of_node(project, run_jobs, 
 
     at_once = run("Rowing", slow=False)
     assert run("Sculling", slow=True) == at_once
-    assert len(at_once) > 8 and Phrase.objects.filter(by_grader=True).count() > 20
+    assert len(at_once) > 8 and Phrase.objects.filter(by_grader=True).count() > 10

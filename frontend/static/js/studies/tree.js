@@ -33,8 +33,10 @@ export class Tree {
   show(nodes) {
     this.nodes = nodes;
     const { places, width, height } = layOut(nodes, this.view.clientWidth / this.scale);
+    const widthBefore = this.view.scrollWidth;
     this.places = places;
     Object.assign(this.sheet.style, { width: `${width}px`, height: `${height}px`, zoom: this.scale });
+    this.view.scrollLeft += (this.view.scrollWidth - widthBefore) / 2; // Rows grow to both sides.
     this.draw();
   }
 
