@@ -91,7 +91,14 @@ export class Stage {
     const doing = shape.ghost ? "not carried" : (spanAt(track, frame)?.action ?? "?");
     const text = [nameOf(track), doing, shape.occluded && "occluded", locked.has(track.id) && "locked"];
     ctx.globalAlpha = tool.busy?.() ? 0.3 : shape.ghost ? 0.7 : 1;
-    drawTag(ctx, [x, y - (shape.parts ? 5 : 0)], text.filter(Boolean).join(" · "), trackColour(track.id), taken);
+    const peak = shape.parts?.flat(2).find((point) => point[1] === top);
+    drawTag(
+      ctx,
+      peak ? [view.toScreen(peak)[0], y - 6] : [x, y],
+      text.filter(Boolean).join(" · "),
+      trackColour(track.id),
+      taken,
+    );
     ctx.globalAlpha = 1;
   }
 
