@@ -88,6 +88,10 @@ def least_reward(minutes: int, currency: str) -> int:
     return max(1, divide_up(LEAST_HOURLY.get(currency, 0) * minutes, 60))
 
 
+def fair_reward(minutes: int, currency: str) -> int:
+    return divide_up(FAIR_HOURLY.get(currency, 0) * minutes, 60)
+
+
 def estimate(
     *, people: int, reward: int, minutes: int, fees: Fees, margin_percent: int
 ) -> Estimate:

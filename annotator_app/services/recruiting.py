@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, InputError
-from annotator_app.core.money import show
+from annotator_app.core.money import fair_reward, show
 from annotator_app.models.jobs import Lane
 from annotator_app.models.recruiting import Campaign, Listing, Provider
 from annotator_app.models.studies import Study
@@ -19,6 +19,7 @@ from annotator_app.services.studies import set_study_status
 
 State = Campaign.State
 CHANGEABLE_WHILE_LIVE = {"budget", "wave_size", "id_parameter", "return_url"}
+MINUTES_A_TASK = 4
 TITLES: dict[str, str] = {
     Study.Kind.RECOGNITION: "Say what a few very small video clips show",
     Study.Kind.ANNOTATION: "Mark who does what in short videos",
@@ -44,11 +45,17 @@ def steer_soon(campaign_id: int, *, delay: float = 0) -> None:
 @transaction.atomic
 def set_terms(*, study: Study, **terms: Any) -> Campaign:
     """Change a campaign, making it if need be. What people were promised stays as it is."""
-    defaults = {"title": TITLES[study.kind], "description": DESCRIPTIONS[study.kind]}
+    defaults: dict[str, Any] = {
+        "title": TITLES[study.kind],
+        "description": DESCRIPTIONS[study.kind],
+    }
+    if study.kind == Study.Kind.ANNOTATION:
+        defaults["minutes"] = MINUTES_A_TASK * (study.batch.tasks_per_visit + 2)  # Practice, gold.
     ledger.lock(Campaign.objects.get_or_create(study=study, defaults=defaults)[0])
     campaign = campaign_of(study)
     if account := terms.get("account"):
-        terms.setdefault("provider", account.provider)
+        fair = fair_reward(terms.get("minutes", campaign.minutes), account.currency)
+        terms = {"provider": account.provider, "reward": campaign.reward or fair} | terms
     elif terms.get("provider", campaign.provider) != campaign.provider:
         terms["account"] = None
     changed = {name: value for name, value in terms.items() if getattr(campaign, name) != value}

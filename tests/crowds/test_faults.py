@@ -1,6 +1,7 @@
 """The seeded fault runs. PRAXINO_FAULT_SEEDS=200 runs that many against each fake."""
 
 import os
+import random
 from collections import Counter, defaultdict
 
 import pytest
@@ -23,6 +24,7 @@ def test_the_money_is_right_whatever_fails(lab, tunnel, seed, record_property):
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA synchronous = OFF")  # No power cut is simulated.
     lab.fake.random.seed(seed)
+    random.seed(seed)  # The order of trials.
     study = recognition_study(lab.project, ("Rowing", "Mopping", "Biking"), panel=1)
     batch = make_batch(lab, "tracks" if seed % 2 else "outlines")
     for work in (study, batch.study):
@@ -72,5 +74,5 @@ def assert_nobody_saw_an_action_twice(people):
     action_of, seen = dict(Node.objects.values_list("pk", "search__action_type")), defaultdict(list)
     for person in people:
         seen[person.work.worker] += [action_of[node] for node in person.shown]
-    assert any(len(actions) == 3 for actions in seen.values())
+    assert sum(map(len, seen.values())) >= len(action_of) > 3
     assert all(len(actions) == len(set(actions)) for actions in seen.values())

@@ -26,6 +26,15 @@ def test_a_launch_needs_a_budget_and_todays_estimate(lab):
 
 
 @only_prolific
+def test_the_reward_starts_at_a_fair_rate(lab):
+    account = lab.call(
+        "post", f"projects/{lab.project.pk}/provider-accounts/", lab.fake.credentials, 201
+    )
+    terms = lab.set_terms(recognition_study(lab.project), account=account["id"])
+    assert (terms["reward"], terms["estimate"]["hourly"]) == ("0.45", "9.00")
+
+
+@only_prolific
 def test_each_launch_check_names_its_problem(lab, tunnel, settings):
     def problems():
         return {c["name"]: c["problem"] for c in lab.act(study, "check") if c["problem"]}

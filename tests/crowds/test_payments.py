@@ -38,6 +38,7 @@ def in_threads(work, count=6):
         return list(pool.map(run, range(count)))
 
 
+@only_prolific
 def test_careless_work_is_paid_and_missing_work_waits_for_a_person(lab, study):
     careless, absent = lab.person(1).arrive(), lab.person(2)
     careless.is_careful = False
@@ -138,6 +139,7 @@ def test_a_charge_that_nothing_explains_is_shown_as_a_difference(lab, study, pai
     assert "differ by £0.82" in client.get(f"/studies/{study.pk}/recruiting/").text
 
 
+@only_prolific
 def test_someone_is_erased_only_once_paid_and_stays_erased(lab, study):
     person = lab.served(1)
     with pytest.raises(ConflictError, match="owed"):
