@@ -18,6 +18,7 @@ from annotator_app.selectors.access import require_role, role_of, works_alone
 from annotator_app.selectors.annotations import can_edit, labelling_of
 from annotator_app.services.history import keep_revision, labelling_in, revision_is_due
 from annotator_app.services.video_labels import refresh_video_labels
+from annotator_app.services.webhooks import annotations_accepted
 
 TRACK_CONTENT = ["actor", "actions", "outlines", "boxes", "summary"]
 
@@ -51,6 +52,7 @@ def store_annotations(*, pairs: Sequence[tuple[Annotation, Labelling]]) -> None:
     tracks = (Track.of(a, track) for a, labelling in pairs for track in labelling.tracks)
     Track.objects.bulk_create(tracks, batch_size=500)
     refresh_video_labels(video_ids=accepted)
+    annotations_accepted(annotations=[a for a, _ in pairs if a.status == Status.ACCEPTED])
 
 
 def make_way(*, video_ids: Sequence[int]) -> None:
@@ -158,6 +160,7 @@ def store_changes(
     annotation.version += 1
     if _needs_no_review(annotation):
         annotation.status = Status.ACCEPTED
+        annotations_accepted(annotations=[annotation])
     annotation.save(
         update_fields=["labelled_frames", "version", "status", "snapshot_at", "updated_at"]
     )

@@ -14,6 +14,7 @@ from annotator_app.selectors.annotations import can_edit, labelling_of
 from annotator_app.services.annotations import lock, make_way, require_valid_labels
 from annotator_app.services.history import keep_revision
 from annotator_app.services.video_labels import refresh_video_labels
+from annotator_app.services.webhooks import annotations_accepted
 
 
 @transaction.atomic
@@ -61,6 +62,7 @@ def accept_annotation(
     waiting = annotation.video.annotations.filter(status=Status.SUBMITTED)
     waiting.filter(pk__in=annotation.origin_ids).update(status=Status.SUPERSEDED)
     refresh_video_labels(video_ids=[annotation.video_id])
+    annotations_accepted(annotations=[annotation])
     return annotation
 
 
