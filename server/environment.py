@@ -37,6 +37,8 @@ def database(url: str, home: Path) -> dict[str, Any]:
     config = environ.Env.db_url_config(url) if url else {"NAME": home / "praxino.sqlite3"}
     if not url or url.startswith("sqlite"):
         config |= {"ENGINE": "server.sqlite", "OPTIONS": SQLITE_OPTIONS}
+    else:
+        config["OPTIONS"] = {"connect_timeout": 5} | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
 
@@ -48,6 +50,8 @@ def storage(url: str, home: Path) -> dict[str, Any]:
     parts = urlsplit(url)
     if parts.scheme != "s3" or not parts.hostname:
         raise ImproperlyConfigured("STORAGE_URL must look like s3://KEY:SECRET@BUCKET?endpoint=URL")
+    from botocore.config import Config
+
     query = dict(parse_qsl(parts.query))
     options = {
         "bucket_name": parts.hostname,
@@ -56,7 +60,12 @@ def storage(url: str, home: Path) -> dict[str, Any]:
         "secret_key": unquote(parts.password or "") or None,
         "endpoint_url": query.get("endpoint"),
         "region_name": query.get("region", "us-east-1"),
-        "max_memory_size": 8 * 2**20,
+        "client_config": Config(
+            connect_timeout=5,
+            read_timeout=30,
+            retries={"mode": "standard"},
+            max_pool_connections=32,
+        ),
     }
     return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from platformdirs import user_data_path
 
-from server import environment
+from server import environment, monitoring
 
 env = environ.Env()
 FRONTEND = Path(__file__).resolve().parent.parent / "frontend"
@@ -22,6 +22,9 @@ DEBUG = env.bool("PRAXINO_DEBUG", False)
 SECRET_KEY = os.environ.get("PRAXINO_SECRET_KEY") or environment.secret_key(HOME)
 PUBLIC_URL = env.str("PRAXINO_PUBLIC_URL", "").rstrip("/")  # Where other people reach the server.
 REDIS_URL = env.str("REDIS_URL", "")
+PROXY = env.str("PRAXINO_PROXY", "")  # The address of the HTTPS proxy that is the only way in.
+METRICS_TOKEN = os.environ.get("PRAXINO_METRICS_TOKEN", "")
+REQUESTS_A_MINUTE = int(env.str("PRAXINO_REQUESTS_A_MINUTE", "") or 60_000)  # From one address.
 
 DATABASES = {"default": environment.database(env.str("DATABASE_URL", ""), HOME)}
 STORAGES = {
@@ -39,6 +42,11 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PRAXINO_ALLOWED_H
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PROXY:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -51,15 +59,18 @@ INSTALLED_APPS = [
     "server",
 ]
 MIDDLEWARE = [
+    "server.monitoring.Monitor",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "server.middleware.ContentSecurityPolicy",
+    "server.middleware.RequestRate",
+    "server.middleware.BrowserGuards",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
-    "server.middleware.UserErrorPages",
+    "server.middleware.ErrorPages",
 ]
 ROOT_URLCONF = "server.urls"
 TEMPLATES = [
@@ -127,14 +138,26 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "POSTPROCESSING_HOOKS": [],  # Choices are listed in place.
 }
 
+JSON_LOG = env.str("PRAXINO_LOG", "") == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": monitoring.JsonLines},
+    },
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if JSON_LOG else "plain",
+            "filters": [monitoring.hide_path],
+        }
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
+        "server": {"level": "INFO" if JSON_LOG else "WARNING"},
+        "worker_tasks": {"level": "INFO" if JSON_LOG else "WARNING"},
     },
 }

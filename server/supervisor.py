@@ -1,13 +1,16 @@
 """Run the web server and, on one machine, the workers beside it. Ctrl-C ends them all."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import socket
 import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -18,11 +21,12 @@ from waitress.server import create_server
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.users import User
 from annotator_app.services.accounts import sign_in_path
-from worker_tasks import embedded
+from worker_tasks import embedded, scheduler
 
 DEFAULT_PORT = 8000
 THREADS = 8
 MAX_REQUEST_BYTES = 64 * 2**30
+M_ARENA_MAX = -8
 
 
 def local_address() -> str:
@@ -33,6 +37,8 @@ def local_address() -> str:
 
 
 def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> None:
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # A heap for each thread would keep freed frames.
     lock = FileLock(settings.HOME / "serve.lock", blocking=False)
     try:
         if not settings.REDIS_URL:
@@ -53,10 +59,12 @@ def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> No
         max_request_body_size=MAX_REQUEST_BYTES,
         recv_bytes=2**18,
         outbuf_high_watermark=2 * 2**20,
+        **_proxy_trust(),
     )
     _announce(owner, _address(host, listener.getsockname()[1]), open_browser)
     reverse("home")  # Loads every view, before any other thread imports.
     gc.freeze()
+    scheduler.start_sweeping()
     if not settings.REDIS_URL:
         embedded.start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -65,6 +73,13 @@ def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> No
     embedded.stop()
     sys.stdout.flush()
     os._exit(0)  # Job threads are not waited for: their rows are offered again.
+
+
+def _proxy_trust() -> dict[str, Any]:
+    """Whose word is taken for a client's address and scheme. A tunnel's end is on this machine."""
+    proxy = settings.PROXY or ("127.0.0.1" if settings.PUBLIC_URL.startswith("https:") else "")
+    headers = {"x-forwarded-for", "x-forwarded-proto"}
+    return {"trusted_proxy": proxy, "trusted_proxy_headers": headers} if proxy else {}
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -1,5 +1,8 @@
 """The Celery app. Its one task is a wake-up call: a lane has job rows that are due."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from celery import Celery
 from django.conf import settings
 
@@ -25,3 +28,16 @@ app.conf.update(
 @app.task(name="work_off")
 def work_off(lane: str) -> None:
     lanes.work_off(lane, "" if settings.REDIS_URL else embedded.NAME)
+
+
+def controller(queues: Iterable[str]) -> Any:
+    """A worker for some lanes, each a queue. Its spare thread turns surplus calls away."""
+    names = sorted({str(lane) for lane in queues})
+    return app.WorkController(
+        pool_cls="threads",
+        concurrency=sum(len(lanes.SLOTS[lane]) for lane in names) + 1,
+        queues=names,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    )

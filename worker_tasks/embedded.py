@@ -20,17 +20,9 @@ def start() -> None:
 
 
 def _run() -> None:
-    from worker_tasks.celery import app
+    from worker_tasks.celery import controller
 
-    worker = app.WorkController(
-        pool_cls="threads",
-        concurrency=sum(map(len, SLOTS.values())) + 1,
-        queues=[str(lane) for lane in SLOTS],
-        without_heartbeat=True,
-        without_mingle=True,
-        without_gossip=True,
-    )
-    threading.Thread(target=worker.start, daemon=True, name="celery").start()
+    threading.Thread(target=controller(SLOTS).start, daemon=True, name="celery").start()
     waking.workers_inside.set()
     scheduler.schedule(_stop)
 

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from django.db import DatabaseError, close_old_connections, connection
+from django import db
+from django.db import close_old_connections, connection
 from django.db.models import Q
 
 from annotator_app.models.jobs import Job, Lane
@@ -54,7 +55,7 @@ def work_off(lane: str, worker: str = "") -> None:
             close_old_connections()
             while runner.run_one(jobs, slot, worker):
                 pass
-        except DatabaseError as error:
+        except db.Error as error:
             log.warning("The database failed; the lane %s will be called again: %s", lane, error)
             connection.close()
         finally:

@@ -12,13 +12,15 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django import db
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from annotator_app.core.errors import UserError
 from annotator_app.models.jobs import Job, JobStatus
 from annotator_app.services import leases
 from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.outages import outage
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +73,11 @@ def execute(job: Job, on_progress: Progress = no_progress, *, strict: bool = Fal
             raise UserError("Its worker died each time it ran, perhaps for lack of memory.")
         if (handler := _handler(job)) is None:
             raise UserError(f"This version of Praxino has no job called {job.kind}.")
+        started = time.monotonic()
         leases.succeed(job=job, result=handler(RunningJob(job, on_progress), **job.args))
+        if job.project_id:
+            seconds = round(time.monotonic() - started, 3)
+            log.info("Job done", extra={"facts": _facts(job) | {"seconds": seconds}})
     except JobStopped:
         give_up(job, JobStatus.CANCELLED, "Cancelled.")
     except KeyboardInterrupt:
@@ -82,10 +88,18 @@ def execute(job: Job, on_progress: Progress = no_progress, *, strict: bool = Fal
     except Exception as error:
         if strict:
             raise
-        log.exception("Job %s (%s) failed", job.pk, job.kind)
+        log.exception("Job %s (%s) failed", job.pk, job.kind, extra={"facts": _facts(job)})
         if not connection.in_atomic_block:
             connection.close()
-        fail(job, f"{type(error).__name__}: {error}"[:1_000])
+        cause = outage(error)
+        if cause and job.attempts < leases.OUTAGE_ATTEMPTS:
+            leases.wait_out(job=job, error=cause)
+        else:
+            fail(job, cause or f"{type(error).__name__}: {error}"[:1_000])
+
+
+def _facts(job: Job) -> dict[str, Any]:
+    return {"job": job.pk, "kind": job.kind, "project": job.project_id, "attempt": job.attempts}
 
 
 def fail(job: Job, error: str) -> None:
@@ -96,6 +110,7 @@ def fail(job: Job, error: str) -> None:
 
 
 def give_up(job: Job, status: JobStatus, error: str) -> None:
+    log.info("Job %s", status, extra={"facts": _facts(job)})
     hook = _handler(job, "_failed")
     with transaction.atomic():
         if leases.stop(job=job, status=status, error=error) and hook:
@@ -111,7 +126,7 @@ def heartbeat(job: Job) -> Iterator[None]:
         while not done.wait(leases.LEASE.total_seconds() / 5):
             try:
                 leases.renew(job=job)
-            except DatabaseError:
+            except db.Error:
                 log.warning("Could not renew the lease on job %s", job.pk)
             finally:
                 connection.close()

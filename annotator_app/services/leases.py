@@ -8,9 +8,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator_app.models.jobs import Job, JobStatus
+from annotator_app.services.webhooks import job_finished
 
 LEASE = timedelta(seconds=30)
 MAX_FAILURES = 5  # Errors and lost workers, together.
+OUTAGE_ATTEMPTS = 80  # Until then an outage counts as no failure: about an hour.
 
 
 def due_jobs() -> QuerySet[Job]:
@@ -54,14 +56,19 @@ def renew(*, job: Job) -> None:
 def succeed(*, job: Job, result: Any) -> None:
     if job.keep:
         done = {"result": result, "progress": 1, "message": "", "error": ""}
-        held(job).update(status=JobStatus.DONE, ended_at=timezone.now(), **done)
+        ended = held(job).update(status=JobStatus.DONE, ended_at=timezone.now(), **done)
     else:
-        held(job).delete()
+        ended, _ = held(job).delete()
+    if ended:
+        job_finished(job=job, status=JobStatus.DONE, result=result)
 
 
+@transaction.atomic
 def stop(*, job: Job, status: JobStatus, error: str) -> bool:
     """End a job without a result. False if the lease had already been lost."""
-    return bool(held(job).update(status=status, error=error, ended_at=timezone.now()))
+    if ended := held(job).update(status=status, error=error, ended_at=timezone.now()):
+        job_finished(job=job, status=status, error=error)
+    return bool(ended)
 
 
 def try_later(*, job: Job, error: str) -> None:
@@ -69,6 +76,12 @@ def try_later(*, job: Job, error: str) -> None:
     held(job).update(
         status=JobStatus.PENDING, due_at=due_at, failures=job.failures + 1, error=error
     )
+
+
+def wait_out(*, job: Job, error: str) -> None:
+    """Put a job back during an outage, which says nothing against the job."""
+    due_at = timezone.now() + timedelta(seconds=min(job.attempts, 60))
+    held(job).update(status=JobStatus.PENDING, due_at=due_at, error=error)
 
 
 def release(*, worker: str, crashed: bool) -> None:

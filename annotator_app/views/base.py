@@ -41,6 +41,7 @@ def public(view: View) -> View:
         response.headers.setdefault("Content-Security-Policy", content_policy(frame_ancestors="*"))
         response.headers.setdefault("Cache-Control", "no-store")
         response.headers.setdefault("Referrer-Policy", "no-referrer")
+        response.xframe_options_exempt = True  # type: ignore[attr-defined]
         return response
 
     return login_not_required(csrf_exempt(answer))
@@ -51,6 +52,7 @@ def user_of(request: HttpRequest) -> User:
 
 
 def client_address(request: HttpRequest) -> str:
+    """Behind a trusted proxy, the web server has put the client's own address here."""
     return request.META.get("REMOTE_ADDR", "")
 
 
