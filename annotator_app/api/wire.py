@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.utils.encoders import JSONEncoder
 
 from annotator_app.core.errors import LimitError
+from annotator_app.selectors.paging import Paginator
 
 MAX_JSON_BYTES = 128 * 2**20
 OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_UTC_Z
@@ -61,6 +62,7 @@ class AlwaysJson(DefaultContentNegotiation):
 
 
 class Pages(PageNumberPagination):
+    django_paginator_class = Paginator
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1_000

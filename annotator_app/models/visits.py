@@ -118,3 +118,8 @@ class Response(models.Model):
     response_ms = models.PositiveIntegerField(default=0)
     playback = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["node", "excluded"], condition=Q(excluded__gt=""), name="left_out")
+        ]

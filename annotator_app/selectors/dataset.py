@@ -1,13 +1,10 @@
 """A project's figures 3 to 5 of the actor-action paper, counted over its accepted annotations."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
-
-from django.core.cache import cache
-from django.db.models import Count, Max, Q, Sum
 
 from annotator_app.models.annotations import Status, Track, VideoLabel
 from annotator_app.models.projects import Project
@@ -17,47 +14,32 @@ LONG_FRAMES = 400  # A2D's short videos have up to 332 frames.
 
 
 def dataset_statistics(project: Project) -> dict[str, Any]:
-    totals = project.videos.filter(status=VideoStatus.READY).aggregate(
-        videos=Count("pk"),
-        train=Count("pk", filter=Q(split=Split.TRAIN)),
-        test=Count("pk", filter=Q(split=Split.TEST)),
-    )
-    labels = VideoLabel.objects.filter(video__project=project, video__deleted_at=None)
-    # Label rows are replaced, never changed, so this stamp moves with every edit, split and delete.
-    stamp = labels.aggregate(
-        rows=Count("pk"),
-        last=Max("pk"),
-        tested=Sum("pk", filter=Q(video__split=Split.TEST)),
-        trained=Sum("pk", filter=Q(video__split=Split.TRAIN)),
-    )
-    key = f"dataset:{project.pk}:" + ":".join(map(str, stamp.values()))
-    counted = cache.get(key)
-    if counted is None:
-        columns = ("video", "actor", "action", "video__split", "video__frame_count")
-        counted = _count_labels(labels.order_by("video").values_list(*columns)) | _count_long(
-            project
-        )
-        cache.set(key, counted, 3_600)
-    return totals | {"unassigned": totals["videos"] - totals["train"] - totals["test"]} | counted
+    ready = project.videos.filter(status=VideoStatus.READY).values_list("pk", "split", "frame_count")
+    kinds = {pk: (split, frames > LONG_FRAMES) for pk, split, frames in ready}
+    sides = Counter(split for split, _ in kinds.values())
+    totals = {"videos": len(kinds), "unassigned": sides[""]} | {s: sides[s] for s in Split.values}
+    return totals | _count_labels(project, kinds) | _count_long(project)
 
 
-def _count_labels(rows: Iterable[tuple[Any, ...]]) -> dict[str, Any]:
-    pairs: dict[tuple[str, str], Counter[str]] = {}
+def _count_labels(project: Project, kinds: dict[int, tuple[str, bool]]) -> dict[str, Any]:
+    """Videos with the same labels and kind (their side, and whether long) are counted together."""
+    labels = VideoLabel.objects.filter(video__in=project.videos.all()).order_by("video")
+    by_video = groupby(labels.values_list("video", "actor", "action"), itemgetter(0))
+    pair = itemgetter(1, 2)
+    alike = Counter((kinds[pk], *map(pair, rows)) for pk, rows in by_video if pk in kinds)
+    pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     per_video: dict[str, list[int]] = {"pairs": [], "actors": [], "actions": []}
-    labelled = 0
-    for _, group in groupby(rows, itemgetter(0)):
-        labels = list(group)
-        labelled += 1
-        is_long = labels[0][4] > LONG_FRAMES
-        known = [(actor, action) for _, actor, action, *_ in labels if action]
-        for pair in known:
-            pairs.setdefault(pair, Counter()).update(["long" if is_long else "short", labels[0][3]])
+    for ((split, is_long), *seen), videos in alike.items():
+        known = [(actor, action) for actor, action in seen if action]
+        for name in known:
+            pairs[name]["long" if is_long else "short"] += videos
+            pairs[name][split] += videos
         if not is_long:
-            per_video["pairs"].append(len(known))
-            per_video["actors"].append(len({row[1] for row in labels}))
-            per_video["actions"].append(len({action for _, action in known}))
+            per_video["pairs"] += [len(known)] * videos
+            per_video["actors"] += [len({actor for actor, _ in seen})] * videos
+            per_video["actions"] += [len({action for _, action in known})] * videos
     return {
-        "labelled": labelled,
+        "labelled": alike.total(),
         "pairs": [
             {"actor": actor, "action": action}
             | {k: n[k] for k in ("short", "long", "train", "test")}

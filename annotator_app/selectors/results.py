@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotator_app.core.reduction import Stimulus, is_temporal
 from annotator_app.core.results.methods import Conduct, Facts, Protocol, methods, published_methods
 from annotator_app.core.results.summary import Family, Measure, summarise
-from annotator_app.models.searches import Search
+from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import Study
-from annotator_app.models.visits import Response
+from annotator_app.models.visits import Participant, Response
 from annotator_app.selectors.grading import grader_agreement
 from annotator_app.selectors.nodes import rated_nodes
 
@@ -24,6 +24,7 @@ LEFT_OUT = {
     "refuted": "refuted by fresh panels",
     "grading": "answers wait for a grader",
 }
+_RECIPE = ("x", "y", "extent", "side", "frames")
 _PROVIDERS = {"link": "a link", "prolific": "Prolific", "mturk": "Amazon Mechanical Turk"}
 
 
@@ -74,7 +75,7 @@ class Results:
     @cached_property
     def found(self) -> list[Found]:
         by_search: dict[int, list[Row]] = defaultdict(list)
-        for row in rated_nodes(self.reductions):
+        for row in rated_nodes(self.reductions, _family_nodes(self.reductions)):
             by_search[row["search"]].append(row)
         return [found for s in self.reductions for found in found_in(s, by_search[s.pk])]
 
@@ -113,6 +114,22 @@ class Results:
         return methods(facts)
 
 
+def _family_nodes(searches: list[Search]) -> QuerySet[Node]:
+    """Results with their parents and children, which are a small part of a large study."""
+    by_id = {search.pk: search for search in searches}
+    nodes = Node.objects.filter(search__in=by_id).exclude(state="")
+    results = list(nodes.exclude(result="").values("id", "search", "parent", "key", *_RECIPE))
+    keys = {key for row in results for key in _child_keys(by_id[row["search"]], row).values()}
+    ids = [row["id"] for row in results]
+    parents = [row["parent"] for row in results if row["parent"]]
+    return nodes.filter(Q(pk__in=ids + parents) | Q(parent__in=ids) | Q(key__in=keys))
+
+
+def _child_keys(search: Search, row: Row) -> dict[str, str]:
+    stimulus = Stimulus(*(row[name] for name in _RECIPE))
+    return {cut: child.key for cut, child in stimulus.children(search.settings.rules).items()}
+
+
 def found_in(search: Search, rows: list[Row]) -> list[Found]:
     by_id, by_key = {row["id"]: row for row in rows}, {row["key"]: row for row in rows}
     found = []
@@ -120,8 +137,7 @@ def found_in(search: Search, rows: list[Row]) -> list[Found]:
         if search.crowd == Search.Crowd.PUBLISHED:
             children = {other["cut"]: other for other in rows if other["parent"] == row["id"]}
         else:
-            stimulus = Stimulus(*(row[name] for name in ("x", "y", "extent", "side", "frames")))
-            keys = {cut: c.key for cut, c in stimulus.children(search.settings.rules).items()}
+            keys = _child_keys(search, row)
             children = {cut: by_key[key] for cut, key in keys.items() if key in by_key}
         members = {
             "super_minimal": [by_id[row["parent"]]] if row["parent"] in by_id else [],
@@ -148,21 +164,28 @@ def _described(found: Found) -> dict[str, Any]:
 
 
 def _conduct(study: Study) -> Conduct:
-    responses = Response.objects.filter(node__search__study=study)
-    counted = Q(excluded="")
-    counts = responses.aggregate(
-        participants=Count("exposure__participant", distinct=True),
-        answers=Count("pk"),
-        judged=Count("pk", filter=counted & Q(phrase__by_grader=True)),
-        waiting=Count("pk", filter=counted & Q(phrase__verdict=None)),
-        **{reason: Count("pk", filter=Q(excluded=reason)) for reason in Response.Excluded.values},
+    """Counted answers are added up from their nodes, which is much quicker than counting them."""
+    nodes = Node.objects.filter(search__study=study, search__crowd=Search.Crowd.PEOPLE)
+    counts = nodes.aggregate(
+        answers=Sum(F("right") + F("wrong") + F("ungraded"), default=0),
+        judged=Sum(F("graded_right") + F("graded_wrong"), default=0),
+        waiting=Sum("ungraded", default=0),
     )
-    excluded = {str(label): counts.pop(reason) for reason, label in Response.Excluded.choices}
-    providers = study.visits.filter(shown__gt=0).values_list("participant__provider", flat=True)
+    left_out = Response.objects.filter(node__in=nodes, excluded__gt="")
+    excluded = dict(left_out.values_list("excluded").annotate(Count("pk")))
+    counts["answers"] += sum(excluded.values())
+    answered = study.visits.filter(Exists(Response.objects.filter(exposure__visit=OuterRef("pk"))))
+    by_provider = Participant.objects.filter(pk__in=answered.values("participant"))
+    people = dict(by_provider.values_list("provider").annotate(Count("pk")))
     kappas = [figure.kappa for *_, figure in grader_agreement(study) if figure.kappa is not None]
     return Conduct(
-        providers=sorted(_PROVIDERS.get(name, name) for name in providers.distinct()) or ["a link"],
-        excluded={reason: count for reason, count in excluded.items() if count},
+        participants=sum(people.values()),
+        providers=sorted(_PROVIDERS.get(name, name) for name in people) or ["a link"],
+        excluded={
+            str(label): excluded[reason]
+            for reason, label in Response.Excluded.choices
+            if reason in excluded
+        },
         practice_trials=study.practice_trials,
         catch_trials=study.catch_trials,
         kappas=kappas,

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -14,6 +13,7 @@ from annotator_app.models.review import Assignment
 from annotator_app.models.videos import Video
 from annotator_app.selectors.access import get_for, works_alone
 from annotator_app.selectors.annotations import annotations_in
+from annotator_app.selectors.paging import Paginator
 from annotator_app.selectors.review import review_of
 from annotator_app.selectors.tasks import next_task, next_to_review
 from annotator_app.views.base import project_page, user_of
