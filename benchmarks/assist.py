@@ -72,7 +72,8 @@ def next_click(truth: Mask, shown: Mask) -> "Click":
 
 
 def clicks_needed(frame: "EncodedFrame", truth: Mask, box_first: bool = False) -> int:
-    box = tuple(geometry.mask_bounds(truth).tolist()) if box_first else None
+    x, y, width, height = cv2.boundingRect(truth.view(np.uint8))
+    box = (x, y, x + width, y + height) if box_first else None
     clicks = [] if box_first else [next_click(truth, np.zeros_like(truth))]
     while (count := len(clicks) + 2 * box_first) <= PATIENCE:
         shown = filled(editable(frame.mask(clicks, box)), truth)
@@ -108,6 +109,10 @@ def count_clicks(report: Report, split: str) -> None:
     report.figure("clicks", clicks.sum())
     report.figure("outlines on which the annotator gave up", (clicks > PATIENCE).sum())
     report.figure("fewer clicks", vertices.sum() / clicks.sum(), "x", at_least=5)
+    reached = clicks <= PATIENCE
+    report.figure(
+        "fewer clicks, without those", vertices[reached].sum() / clicks[reached].sum(), "x"
+    )
     report.figure("fewer clicks, starting with a box", vertices.sum() / boxed.sum(), "x")
 
 

@@ -18,9 +18,13 @@ from annotator_app.core.errors import ConflictError, InputError
 Progress = Callable[[int, int], object]  # bytes done, bytes in all
 
 OUTLINER = "facebook/sam2.1-hiera-tiny"
+ZERO_SHOT = "microsoft/xclip-base-patch32"
+BACKBONE = "microsoft/resnet-18"
 # What `praxino models` downloads when it is given no name, and what each is for.
 MODELS = {
     OUTLINER: "click-to-outline",
+    ZERO_SHOT: "naming minimal videos",
+    BACKBONE: "the networks trained on minimal videos",
 }
 INSTALL_HINT = (
     "This needs the optional models extra (torch and transformers). "

@@ -74,6 +74,11 @@ def difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return cv2.transform(cv2.absdiff(a, b), np.array([[0.5, 1.5, 1.5]]))
 
 
+def fit(a: np.ndarray, b: np.ndarray, tolerance: float) -> np.ndarray:
+    """1 where two Lab images agree, falling towards 0 as they differ."""
+    return np.exp(-blur(difference(a, b).astype(np.float32), 1.5) / tolerance)
+
+
 def change_cue(
     change: np.ndarray, known: np.ndarray, actor: np.ndarray, scene: np.ndarray
 ) -> np.ndarray:

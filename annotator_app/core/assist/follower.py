@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from annotator_app.core.assist import cues
+from annotator_app.core.assist.appearance import Appearance
 from annotator_app.core.assist.motion import Motion, find_shift
 from annotator_app.core.assist.weights import STEP
 from annotator_app.core.assist.window import Window
@@ -51,9 +52,7 @@ class Follower:
         self, picture: np.ndarray, box: np.ndarray, window: Window, mask: np.ndarray, side: int
     ) -> None:
         lab, seen = window.lab(picture), window.seen_of(picture)
-        bins = cues.colour_bins(lab)
-        self.side = side
-        self.colours = cues.colours(bins, mask, (1 - mask) * seen)
+        self.side, self.key = side, Appearance(picture, window, mask)
         self.picture, self.window, self.mask = picture, window, mask
         self.box, self.velocity = box, np.zeros(2)  # smoothed; they place the next window
         self.usual = mask  # the running mean of the mask
@@ -61,7 +60,7 @@ class Follower:
         self.plate = _remember(np.zeros((*mask.shape, 4), np.float32), lab, mask, seen)
         solid = mask > 0.5
         tight = window.bounds(solid) if solid.any() else box
-        self.first = self._sighting(tight, 1, self.colours.log_ratio(bins))
+        self.first = self._sighting(tight, 1, self.key.colour)
 
     def step(self, picture: np.ndarray) -> Sighting:
         look = self.look(picture)
@@ -100,20 +99,20 @@ class Follower:
         change = cues.difference(lab.astype(np.float32), plate[..., :3] / (known[..., None] + 1e-4))
         bins, regions = cues.colour_bins(lab), cues.regions(lab)
         around = cues.colours(bins, actor, seen * (near < 0.02))
-        misfit = cues.difference(lab, motion.carry(before)).astype(np.float32)
-        fit = np.exp(-cues.blur(misfit, 1.5) / 6)
+        fit = cues.fit(lab, motion.carry(before), 6)
+        usual = self.window.resample(self.usual, start)
         distance = cv2.distanceTransform((either < 0.5).view(np.uint8), cv2.DIST_L2, 3)
         evidence = {
             "carried": carried,
-            "colour": self.colours.log_ratio(bins),
-            "colour here": self.colours.against(around).log_ratio(bins),
+            "colour here": self.key.colours.against(around).log_ratio(bins),
             "motion": cues.motion_cue(motion.actual - motion.scene, actor, scene),
             "change": cues.change_cue(change, known, actor, scene),
         }
         evidence |= {f"{name} region": regions(cue) for name, cue in evidence.items()}
+        evidence |= self.key.evidence(window, lab, (usual + carried) / 2, regions)
         evidence |= {
             "bias": np.ones_like(still),
-            "usual": self.window.resample(self.usual, start),
+            "usual": usual,
             "flow fits": fit,
             "carried where flow fits": fit * carried,
             "distance from mask": np.sqrt(distance.clip(0, 100)),
@@ -138,7 +137,8 @@ class Follower:
 def _segment(look: Look) -> tuple[np.ndarray, np.ndarray]:
     """The soft mask and its solid pixels, without blobs that are neither joined nor alike."""
     evidence = look.evidence
-    odds = cues.blur(cues.weigh(evidence, STEP), 0.7)
+    # A mask that spreads to a neighbour never comes back, which a fit to single steps cannot see.
+    odds = cues.blur(cues.weigh(evidence, STEP) - evidence["distance from box"], 0.7)
     usual_area = (evidence["usual"].sum() + look.still.sum()) / 2
     odds += np.log((usual_area + 20) / (((odds > 0) * look.seen).sum() + 20))  # area changes slowly
     mask = cues.sigmoid(odds) * look.seen

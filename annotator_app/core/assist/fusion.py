@@ -4,58 +4,33 @@ Each pass runs right up to the other key frame, where a person has given the tru
 misses there says both how to correct it and how much to trust it.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from annotator_app.core.assist.follower import Sighting
+from annotator_app.core.assist import doubt
+from annotator_app.core.assist.doubt import Pass
+from annotator_app.core.assist.follower import OUTWARDS, Sighting
 from annotator_app.core.assist.window import Window
 from annotator_app.core.geometry import Mask, box_iou
 
-Pass = Sequence[Sighting]  # from the key frame on which it starts
-
-FORGIVEN = 0.9  # signs of trouble that each frame may show
-PATIENCE = 1.0  # the doubt at which a pass is given up
 AGREED = 0.3  # the box IoU from which two passes are taken to have found the same thing
-
-
-def _doubts(sightings: Pass) -> np.ndarray:
-    """Doubt grows while the mask is unsteady, unlike the key frame in colour, or of another size.
-
-    Otherwise it fades. So a moment behind a pole is forgiven, and a lasting loss is not.
-    """
-    first = sightings[0]
-    signs = [
-        2 * (1 - sighting.steadiness)
-        + max(0.8 - sighting.likeness / max(first.likeness, 0.5), 0)
-        + 0.3 * abs(np.log(sighting.area / first.area))
-        for sighting in sightings
-    ]
-    running = np.cumsum(np.subtract(signs, FORGIVEN))
-    return running - np.minimum.accumulate(running)
-
-
-def sure_length(sightings: Pass) -> int:
-    """How many sightings come before the doubt that grows past all patience."""
-    doubts = _doubts(sightings)
-    if doubts.max() <= PATIENCE:
-        return len(sightings)
-    return int(np.flatnonzero(doubts[: np.argmax(doubts > PATIENCE)] == 0)[-1]) + 1
+SETTLING = 2  # the steps in which a first mask may shed what it cannot hold
+LEAP, KEPT = 0.15, 0.85  # shedding takes over 15% of the box, and leaves over 85% of the area
 
 
 def unsure_between(forward: Pass, backward: Pass) -> list[int]:
-    """The steps on which both passes are in doubt, and they do not bear each other out."""
-    return [
-        step
-        for step in range(sure_length(forward), len(forward) - sure_length(backward))
-        if min(forward[step].steadiness, backward[-1 - step].steadiness) == 0
-        or box_iou(forward[step].box, backward[-1 - step].box) < AGREED
-    ]
+    """The steps on which both passes are lost, neither has recovered, and the two disagree."""
+    troubled = (doubt.trouble(forward) > 0) & (doubt.trouble(backward)[::-1] > 0)
+    blind = np.array([s.steadiness == 0 for s in forward])
+    blind |= [s.steadiness == 0 for s in reversed(backward)]
+    apart = box_iou(_boxes(forward), _boxes(backward)[::-1]) < AGREED
+    lost = range(doubt.sure_length(forward), len(forward) - doubt.sure_length(backward))
+    return [step for step in lost if troubled[step] and (blind[step] or apart[step])]
 
 
 def onward_boxes(sightings: Pass, key: np.ndarray) -> np.ndarray:
     """With no key frame ahead: the masks' boxes, plus what the person's box had beyond its mask."""
-    return _boxes(sightings) + key - sightings[0].box
+    boxes = _boxes(sightings)
+    return boxes + key - boxes[0]
 
 
 def boxes_between(
@@ -90,18 +65,32 @@ def _corrected(
     unsteady = np.array([[1 - sighting.steadiness] for sighting in sightings])
     velocities = np.tile([sighting.velocity for sighting in sightings], 2)
     jumps = _miss(np.diff(boxes, axis=0, prepend=boxes[:1]) - velocities, scale)
-    slips = np.cumsum(np.exp(4 * unsteady) * jumps**2 * (along > 0), axis=0)
+    astray = doubt.astray(sightings)[:, None]
+    slips = np.cumsum((np.exp(4 * unsteady) * jumps**2 + astray) * (along > 0), axis=0)
     share = slips / slips[-1]
     at_start, at_end, lost = start - boxes[0], end - boxes[-1], 1 - box_iou(boxes[-1], end)
-    trust = _miss(at_start, scale) ** -0.5 * _miss(at_end, scale) ** -1.1
+    end_miss = 0.1 if astray.any() else _miss(at_end, scale)  # the loss explains the miss
+    trust = _miss(at_start, scale) ** -0.5 * end_miss**-1.1
     trust = trust * (share * (1 - share) + 0.04) ** -0.8 * jumps**-0.3
     trust *= np.exp(-lost * (1.2 * along + 1.4 * share))
-    trust *= (1 + np.maximum.accumulate(_doubts(sightings)))[:, None] ** -1.5
+    worst = np.maximum.accumulate(doubt.running(sightings))[:, None]
+    trust *= (1 + worst) ** -1.5 * np.where(astray, 1e-3, 1)
     return boxes + at_start * (1 - share) + at_end * share, trust
 
 
 def _boxes(sightings: Pass) -> np.ndarray:
-    return np.array([sighting.box for sighting in sightings])
+    """A pass's boxes, without the parts of the first mask that it could not hold on to.
+
+    An edge that leaps inwards at once has lost a speck or something thin, such as a stick. The
+    actor has not shrunk, so that much counts as lying beyond the mask from the start.
+    """
+    boxes = np.array([sighting.box for sighting in sightings])
+    size = np.tile(boxes[0, 2:] - boxes[0, :2], 2)
+    for step, sighting in enumerate(sightings[1 : SETTLING + 1], 1):
+        jump = boxes[step] - boxes[step - 1] - np.tile(sighting.velocity, 2)
+        if sighting.area > KEPT * sightings[0].area:  # or else it is going behind something
+            boxes[:step] += np.where(-jump * OUTWARDS > LEAP * size, jump, 0)
+    return boxes
 
 
 def _miss(error: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -57,12 +57,7 @@ class Motion:
         cls, before: np.ndarray, after: np.ndarray, grid: np.ndarray, clear: np.ndarray
     ) -> "Motion":
         """`clear` marks the pixels that are surely scene: the camera's motion is fitted to them."""
-        dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        dis.setFinestScale(0)
-        dis.setPatchStride(4)
-        dis.setGradientDescentIterations(12)
-        dis.setVariationalRefinementIterations(2)
-        actual = grid + dis.calc(_grey(after), _grey(before), None)
+        actual = grid + flow(after, before)
         return cls(actual, _camera(grid, actual, clear))
 
     def carry(self, values: np.ndarray) -> np.ndarray:
@@ -72,8 +67,14 @@ class Motion:
         return cv2.remap(values, self.scene, None, cv2.INTER_LINEAR)
 
 
-def _grey(lab: np.ndarray) -> np.ndarray:
-    return cv2.extractChannel(lab, 0)
+def flow(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Where each pixel of one Lab image is in another, by dense inverse search on lightness."""
+    dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    dis.setFinestScale(0)
+    dis.setPatchStride(4)
+    dis.setGradientDescentIterations(12)
+    dis.setVariationalRefinementIterations(2)
+    return dis.calc(cv2.extractChannel(source, 0), cv2.extractChannel(target, 0), None)
 
 
 def _camera(grid: np.ndarray, actual: np.ndarray, clear: np.ndarray) -> np.ndarray:

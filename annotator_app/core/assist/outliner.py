@@ -45,14 +45,16 @@ class Outliner:
 
 def _precision() -> torch.dtype:
     """bfloat16 halves the time to encode on a CPU that has it built in, and is slow on others."""
-    native = getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16")
+    native = torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if native and pretrained.device() == "cpu" else torch.float32
 
 
 class EncodedFrame:
     """Answers prompts on one frame. An answer depends on the prompt alone."""
 
-    def __init__(self, model: torch.nn.Module, encoding: np.ndarray, width: int, height: int):
+    def __init__(
+        self, model: torch.nn.Module, encoding: np.ndarray, width: int, height: int
+    ) -> None:
         self.model, self.size = model, (width, height)
         flat = torch.from_numpy(encoding).to(model.device, model.dtype)
         pieces = flat.split([int(np.prod(shape)) for shape in LEVELS])

@@ -80,7 +80,8 @@ class Passes:
         shape = None if key.mask is None else hash(np.packbits(key.mask).tobytes())
         name = (pictures.name, key.frame, direction, key.box.tobytes(), shape)
         # Taken out while it grows, so that a failure half way through a step leaves no trace.
-        follower, sightings = self._kept.pop(name, None) or self._begin(pictures, key)
+        kept = self._kept.pop(name, None)
+        follower, sightings = kept or self._begin(pictures, key)
         while len(sightings) <= steps:
             sightings.append(follower.step(pictures.frame(key.frame + direction * len(sightings))))
         self._make_room()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from annotator_app.core import geometry
-from annotator_app.core.assist import fusion
+from annotator_app.core.assist import doubt, fusion
 from annotator_app.core.assist.passes import Key, Passes, Pictures
 from annotator_app.core.assist.plan import Kind, Leg, marks_of, plan
 from annotator_app.core.assist.shapes import editable
@@ -48,7 +48,7 @@ class Tracker:
         self._key(track, kind, frame)  # refuses a frame on which the actor has no shape
         legs = plan(marks_of(track, kind, complete), frame, self.pictures.count, backward)
         self._done, self._total = 0, sum(leg.steps * (1 + leg.closed) for leg in legs)
-        shapes = {}
+        shapes: dict = {}
         for leg in legs:
             follow = self._closed if leg.closed else self._open
             shapes |= dict(zip(leg.frames, follow(track, kind, leg), strict=False))
@@ -65,7 +65,7 @@ class Tracker:
         """The shapes on the leg's frames, up to the first that is in doubt."""
         key = self._key(track, kind, leg.start)
         for sightings in self._pass(key, leg.end):
-            if (sure := fusion.sure_length(sightings)) < len(sightings):
+            if (sure := doubt.sure_length(sightings)) < len(sightings):
                 break
         if kind == "boxes":
             return [self._box(box) for box in fusion.onward_boxes(sightings, key.box)[1:sure]]
@@ -84,7 +84,7 @@ class Tracker:
         masks = (fusion.mask_between(forward, backward, n, size) for n in steps)
         return [None if n in doubtful else self._parts(m) for n, m in enumerate(masks, 1)]
 
-    def _pass(self, key: Key, end: int) -> Iterator[fusion.Pass]:
+    def _pass(self, key: Key, end: int) -> Iterator[doubt.Pass]:
         """The pass from a key frame towards `end`, a little longer each time."""
         direction, steps = (1 if end > key.frame else -1), abs(end - key.frame)
         for done in range(0, steps, STRIDE):

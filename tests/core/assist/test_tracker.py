@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator_app.core.assist.follower import Sighting
+from annotator_app.core.assist.fusion import onward_boxes
 from annotator_app.core.assist.passes import Pictures
 from annotator_app.core.assist.plan import REACH, Leg, Mark, marks_of, plan
 from annotator_app.core.assist.tracker import Tracker
@@ -65,6 +67,14 @@ def test_the_key_frame_ahead_recovers_an_actor_that_was_hidden():
     assert result.unsure == [8]
     assert result.found.boxes.frames.tolist() == [*range(1, 8), *range(14, FRAMES - 1)]
     assert overlaps(result.found.boxes).min() > 0.75
+
+
+@pytest.mark.parametrize(("area", "left_edge"), [(950, 2), (400, 60)])
+def test_a_stick_that_the_mask_drops_stays_in_the_box_but_a_hidden_half_does_not(area, left_edge):
+    key, velocity = np.array([0.0, 0, 100, 100]), np.array([2.0, 0])
+    first = Sighting(None, None, key, 1, 2, 1000, velocity * 0)
+    second = Sighting(None, None, np.array([60.0, 0, 102, 100]), 0.9, 2, area, velocity)
+    assert onward_boxes([first, second], key)[1].tolist() == [left_edge, 0, 102, 100]
 
 
 def test_a_complete_frame_keeps_the_shape_it_showed(tracker):
