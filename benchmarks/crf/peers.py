@@ -29,7 +29,8 @@ from benchmarks.report import Report
 
 A2D_LABELS = 44
 SLIC_CLIPS = ("dog", "hockey", "schoolgirls")
-SLIC_FRAMES = 24
+SLIC_FRAMES = 48
+SLIC_COMPACTNESS = 20  # It did better than the default, 10, on the train clips.
 FIRST_CALL = """
 import numpy as np
 from annotator_app.core.segmentation import alpha_expansion
@@ -142,7 +143,7 @@ def _our_supervoxels(pictures: np.ndarray) -> np.ndarray:
 
 
 def supervoxels(report: Report) -> None:
-    """SLIC's count comes in steps, so it is asked for more until it has no fewer than ours."""
+    """SLIC's count comes in steps, so it is asked for more if it falls 5% short of ours."""
     from skimage.segmentation import slic
 
     print(f"\nSupervoxels with their flow, beside 3D SLIC, on {SLIC_FRAMES} frames of a clip")
@@ -154,11 +155,12 @@ def supervoxels(report: Report) -> None:
         truth = np.array([source.mask(name, frame) for frame in range(SLIC_FRAMES)])
         with threadpool_limits(1):
             seconds, ours = _timed(partial(_our_supervoxels, pictures), repeats=2)
-            count = asked = len(np.unique(ours))
-            theirs = np.zeros(1)
-            while theirs.max() < count:
-                asked = int(1.3 * asked)
-                peer_seconds, theirs = _timed(partial(slic, pictures, asked, compactness=20))
+            count = len(np.unique(ours))
+            for more in (1, 1.2, 1.5, 2):
+                peer = partial(slic, pictures, int(more * count), compactness=SLIC_COMPACTNESS)
+                peer_seconds, theirs = _timed(peer)
+                if theirs.max() >= 0.95 * count:
+                    break
         print(
             f"{name}: {count:,} in {seconds:.2f} s; SLIC {theirs.max():,} in {peer_seconds:.1f} s"
         )

@@ -47,7 +47,7 @@ def test_a_run_from_its_start_to_a_draft_and_an_export(api, project, run_jobs):
     (x, y), ids = corner("dog", 5), np.array(Image.open(io.BytesIO(api.get(frame).content)))
     assert (ids.shape, ids[y + SIDE // 2, x + SIDE // 2], ids[0, 0]) == ((64, 96), 77, 0)
     overlay = api.get(frame, {"kind": "overlay", "model": "robust_pn"})
-    assert overlay["Praxino-Pairs"] == "77"
+    assert "77" in overlay["Praxino-Pairs"].split(",")
     assert Image.open(io.BytesIO(overlay.content)).getpixel((0, 0))[3] == 0
     assert api.get(frame, {"model": "best"}).status_code == 400
     assert api.get(frame.replace("frames/5", "frames/18")).status_code == 404

@@ -18,6 +18,7 @@ from annotator_app.core.segmentation.video_classifier import DEFAULT_C, one_vers
 from annotator_app.core.taxonomy import NONE
 
 PRICES = (DEFAULT_C, 1.0, 100.0)  # the SVMs' C; the first of each list is the default
+RARE = 10  # videos: a class with fewer is not tuned
 MIXES = (1.0, 0.3, 3.0)  # the weight of the naive Bayes terms in the trilayer model
 
 Scores = dict[str, np.ndarray]  # for each task, (videos, classes) without background and other
@@ -105,7 +106,7 @@ def train(
 ) -> Recogniser:
     """Choose each class's C, and the mix, by held-out average precision; `run` is a `map`.
 
-    Only classes that three folds have are tuned, or have a say in the mix.
+    A rare class keeps the default, and has no say in the mix: its precision is mostly luck.
     """
 
     def cross_validate(job: tuple[str, float]) -> np.ndarray:
@@ -117,7 +118,7 @@ def train(
     prices, held_out, common = {}, {}, {}
     for task, shown in present.items():
         tried = np.array(list(run(cross_validate, [(task, price) for price in PRICES])))
-        common[task] = sum(shown[folds == fold].any(axis=0) for fold in np.unique(folds)) >= 3
+        common[task] = shown.sum(axis=0) >= RARE
         choice = np.zeros(shown.shape[1], int)
         for k in np.flatnonzero(common[task]):
             choice[k] = np.argmax([metrics.average_precision(shown[:, k], s[:, k]) for s in tried])

@@ -20,7 +20,7 @@ GRIDS = {
     "label_weight": (0.1, 0.25, 0.5, 1.0, 2.0, 4.0),
     "consistency": (0.125, 0.25, 0.5, 1.0, 2.0),
 }
-WORTHWHILE = 0.003  # a smaller gain does not move a parameter
+WORTHWHILE = 0.001  # a smaller gain does not move a parameter
 
 # The paper's conditional model starts from naive Bayes's actors, and its bilayer model has naive
 # Bayes's unaries. That holds only if they share its parameters.
@@ -29,7 +29,8 @@ SHARED = {
     **{f"conditional.{s}": f"naive_bayes.{s}" for s in ("unary", "pairwise", "full")},
 }
 
-Objective = Callable[[str, Parameters], float]
+# Scores a model with some parameters: on all the examples, and then without each in turn.
+Objective = Callable[[str, Parameters], np.ndarray]
 
 
 @dataclass(eq=False)
@@ -62,15 +63,19 @@ def pixel_objective(
             found.append(metrics.tally(matrix * known[:, None]))
         return [*found, metrics.tally(metrics.foreground(matrix))]
 
-    def objective(model: str, parameters: Parameters) -> float:
+    def objective(model: str, parameters: Parameters) -> np.ndarray:
         by_task = zip(*workers.map(partial(tallies, model, parameters), examples), strict=True)
-        totals = [np.sum(rows, axis=0) for rows in by_task]
-        means = [
-            f(total) for total in totals for f in (metrics.mean_class_accuracy, metrics.mean_iou)
-        ]
-        return float(metrics.defined_mean(means))
+        totals = [_jackknife_sums(rows) for rows in by_task]
+        means = [*map(metrics.mean_class_accuracy, totals), *map(metrics.mean_iou, totals)]
+        return metrics.defined_mean(np.transpose(means))
 
     return objective
+
+
+def _jackknife_sums(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """The sum of all the rows, and then the sum without each in turn."""
+    total = np.sum(rows, axis=0, keepdims=True)
+    return np.concatenate([total, total - rows])
 
 
 def track_objective(
@@ -81,19 +86,19 @@ def track_objective(
     Recall alone would reward scattering every label everywhere.
     """
 
-    def counts(model: str, parameters: Parameters, example: LongExample) -> tuple:
+    def counts(model: str, parameters: Parameters, example: LongExample) -> np.ndarray:
         pairs = classes.of_prediction(segment(example.evidence, model, parameters), "pair")
         frames = example.truth.frames()
-        return example.truth.hits(pairs)[frames > 0] / frames[frames > 0], *example.truth.pixels(
-            pairs
-        )
+        coverages = example.truth.hits(pairs)[frames > 0] / frames[frames > 0]
+        recalled = np.nansum(metrics.track_recall(coverages).mean() * len(coverages))
+        return np.array([recalled, len(coverages), *example.truth.pixels(pairs)])
 
-    def objective(model: str, parameters: Parameters) -> float:
-        results = workers.map(partial(counts, model, parameters), examples)
-        coverages, boxed, claimed = zip(*results, strict=True)
-        recall = metrics.track_recall(np.concatenate(coverages)).mean()
-        precision = min(sum(boxed) / max(sum(claimed), 1), 1)
-        return float(2 * recall * precision / (recall + precision + 1e-9))
+    def objective(model: str, parameters: Parameters) -> np.ndarray:
+        rows = list(workers.map(partial(counts, model, parameters), examples))
+        recalled, tracks, boxed, claimed = _jackknife_sums(rows).T
+        recall = recalled / np.maximum(tracks, 1)
+        precision = np.minimum(boxed / np.maximum(claimed, 1), 1)
+        return 2 * recall * precision / (recall + precision + 1e-9)
 
     return objective
 
@@ -133,16 +138,22 @@ def free_parameters(model: str) -> tuple[str, ...]:
 
 
 def climb(
-    objective: Callable[[Parameters], float], best: Parameters, names: Sequence[str]
+    objective: Callable[[Parameters], np.ndarray], best: Parameters, names: Sequence[str]
 ) -> Parameters:
-    """Step each parameter along its grid, up and then down, for as long as that helps."""
+    """Step each parameter along its grid, up and then down, for as long as that clearly helps."""
     score = cache(objective)
     for name in names:
         grid = GRIDS[name]
         for step in (1, -1):
             while 0 <= (place := grid.index(getattr(best, name)) + step) < len(grid):
                 candidate = replace(best, **{name: grid[place]})
-                if not score(candidate) > score(best) + WORTHWHILE:
+                if not _is_real(score(candidate) - score(best)):
                     break
                 best = candidate
     return best
+
+
+def _is_real(gains: np.ndarray) -> bool:
+    """Whether a gain exceeds its jackknife standard error, and so is not one video's luck."""
+    others = np.nan_to_num(gains[1:])
+    return bool(gains[0] > max(WORTHWHILE, np.sqrt((len(others) - 1) * others.var())))

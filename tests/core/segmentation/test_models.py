@@ -78,8 +78,9 @@ def test_the_three_recognisers():
     assert CLASSES.of_prediction(named["naive_bayes"], "pair").tolist() == [4]  # "other"
 
 
-def test_tuning_climbs_to_the_best_and_stays_put_for_a_trifle():
+def test_tuning_follows_a_gain_on_all_videos_but_not_one_videos_luck():
     def objective(parameters):
-        return -abs(parameters.bias + 2) + 1e-5 * parameters.theta
+        videos = -abs(parameters.bias + 2) + parameters.theta * np.array([0.1, -0.01, -0.01])
+        return np.array([videos.mean(), *(np.delete(videos, n).mean() for n in range(3))])
 
     assert tuning.climb(objective, Parameters(), ["bias", "theta"]) == Parameters(bias=-2)

@@ -1,6 +1,7 @@
 """Alpha-expansion with label costs (Boykov, Veksler and Zabih, 2001; Delong et al., 2012)."""
 
-from itertools import cycle
+from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -87,7 +88,7 @@ def _expand(
     pairwise: np.ndarray,
     costs: np.ndarray,
 ) -> np.ndarray:
-    """From label 0, offer the labels in turn until each has been refused since the last gain."""
+    """Lay out the graph once, and make moves on it, starting from label 0."""
     # Imported here because the web process imports this package and must not load Numba.
     from annotator_app.core.segmentation.solver import maxflow, moves
 
@@ -107,15 +108,37 @@ def _expand(
     members, excess = np.empty(count, np.int32), np.empty(n + count)
     moves.link_labels(labels, members, first, head, twin)
 
-    settled = 0
-    for alpha in cycle(range(count)):
+    def expand(alpha: int) -> bool:
         state = (labels, unary[alpha], paid, pairwise, costs, members)
-        settled += 1
-        if moves.write_move(alpha, *state, strength, first, head, weight, capacity, excess):
-            movers = maxflow.min_cut(first, head, twin, capacity, excess)
-            if moves.take_move(alpha, movers, *state, first, head, weight):
-                moves.link_labels(labels, members, first, head, twin)
-                settled = 1
-        if settled == count:
-            break
+        if not moves.write_move(alpha, *state, strength, first, head, weight, capacity, excess):
+            return False
+        movers = maxflow.min_cut(first, head, twin, capacity, excess)
+        if not moves.take_move(alpha, movers, *state, first, head, weight):
+            return False
+        moves.link_labels(labels, members, first, head, twin)
+        return True
+
+    _offer_until_settled(count, expand)
     return labels
+
+
+def _offer_until_settled(count: int, expand: Callable[[int], bool]) -> None:
+    """Offer every label, round after round, until none gains. Those that gained go first.
+
+    The order decides which local minimum is reached. As in Delong et al.'s program, the turn after
+    a refusal goes to the last label in line, so that the two nearly always agree.
+    """
+    order = list(range(count))
+    settled: set[int] = set()  # offered since the last gain
+    while len(settled) < count:
+        line, gained, refused = deque(order), [], []
+        while line:
+            alpha = line.popleft()
+            if alpha not in settled and expand(alpha):
+                settled.clear()
+                gained.append(alpha)
+            else:
+                refused.append(alpha)
+                line.rotate()
+            settled.add(alpha)
+        order = gained + refused[::-1]
