@@ -1,7 +1,5 @@
-from contextlib import suppress
-
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotator_app.models.projects import Project
 
@@ -23,8 +21,4 @@ TABS = {
 @register.simple_tag
 def project_tabs(project: Project) -> list[tuple[str, str, str]]:
     """Each tab's view name, label and address."""
-    tabs = []
-    for name, label in TABS.items():
-        with suppress(NoReverseMatch):
-            tabs.append((name, label, reverse(name, args=[project.pk])))
-    return tabs
+    return [(name, label, reverse(name, args=[project.pk])) for name, label in TABS.items()]
