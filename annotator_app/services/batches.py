@@ -74,6 +74,8 @@ def create_batch(
     ]
     if not tasks:
         raise InputError("There is no video to label. Add some, or choose ones that have labels.")
+    if strays := set(frames or {}) - {task.video_id for task in tasks if task.frames}:
+        raise InputError(f"Frames are given for video {min(strays)}, which is not to be outlined.")
     tasks += _answered_tasks(batch, gold_videos, Role.GOLD)
     tasks += _answered_tasks(batch, [practice_video] if practice_video else [], Role.PRACTICE)[:1]
     CrowdTask.objects.bulk_create(tasks, batch_size=500)

@@ -3,7 +3,7 @@
 from secrets import token_hex
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.db.models.functions import Abs
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
@@ -18,6 +18,7 @@ from annotator_app.models.videos import VideoStatus
 from annotator_app.selectors import batches, places
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.annotations import has_annotation
+from annotator_app.selectors.paging import Paginator
 from annotator_app.selectors.recruiting import campaign_of, entrance_url, estimate_of
 from annotator_app.selectors.spending import standing
 from annotator_app.views.base import project_page, user_of
@@ -53,7 +54,7 @@ def _books(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
         "to_review": places.to_review(people)[:ROWS],
         "stuck": stuck.select_related("submission")[:ROWS],
         "people": Paginator(newest, ROWS).get_page(request.GET.get("page")),
-        "listings": campaign.listings.reverse(),
+        "listings": campaign.listings.order_by(Abs("difference").desc(), "-number")[:ROWS],
         "is_posted": campaign.listings.exclude(state=Listing.State.CLOSED).exists(),
         "entries": campaign.entries.all()[:ROWS],
         "bonus_key": token_hex(8),
