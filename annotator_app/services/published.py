@@ -97,7 +97,7 @@ def _store_nodes(search: Search, family: PublishedFamily) -> None:
         published_rate=family.minimal.rate,
         state="minimal",
         result=root.kind(),
-        label="minimal video",
+        label=family.picture[:255],
     )
     recipes: dict[str, Stimulus] = root.children(Rules(min_side=1))
     for cut, child in family.children.items():

@@ -35,6 +35,7 @@ class PublishedFamily:
     name: str
     minimal: Published
     hz: float
+    picture: str  # The minimal video's file name, which starts with that of its source video.
     children: dict[str, Published] = field(default_factory=dict)
 
 
@@ -87,7 +88,9 @@ def _add(families: dict[str, PublishedFamily], row: dict[str, str], picture: Fil
         if not 30 <= milliseconds <= 10_000:
             raise ValueError("frame_ms must be from 30 to 10000")
         minimal = Published("", frames, rate)
-        families[name.casefold()] = PublishedFamily(name, minimal, 1000 / milliseconds)
+        families[name.casefold()] = PublishedFamily(
+            name, minimal, 1000 / milliseconds, picture.path.stem
+        )
     elif family is None:
         raise ValueError(f"{name} has no row with the role minimal")
     else:
@@ -129,7 +132,7 @@ def _require_percentages(rows: list[tuple[Place, dict[str, str]]], table: File) 
 
 def _native_frames(file: File, side: int) -> np.ndarray:
     """Undo a bicubic enlargement by least squares, so that enlarging again gives the picture."""
-    stored = np.stack(list(_grey_frames(file)))
+    stored = np.stack(list(grey_frames(file)))
     if stored.shape[1] < side:
         raise ValueError(f"{file} is {stored.shape[1]} pixels wide, less than its side_px")
     identity = Image.fromarray(np.eye(side, dtype=np.float32))
@@ -138,7 +141,7 @@ def _native_frames(file: File, side: int) -> np.ndarray:
     return np.clip(np.round(shrinking @ stored @ shrinking.T), 0, 255).astype(np.uint8)
 
 
-def _grey_frames(file: File) -> Iterator[np.ndarray]:
+def grey_frames(file: File) -> Iterator[np.ndarray]:
     try:
         with Image.open(io.BytesIO(file.read()), formats=["GIF", "PNG"]) as image:
             for count, frame in enumerate(ImageSequence.Iterator(image), start=1):
