@@ -14,6 +14,7 @@ from annotator_app.models.searches import Node, Search
 from annotator_app.selectors.plans import evidence_of, root_frames, strategy_of
 from annotator_app.selectors.studies import HELD_BY_GRADING
 from annotator_app.services.nodes import add_node, replan
+from annotator_app.services.webhooks import minimal_videos_found
 
 Changes = dict[Node, dict[str, Any]]
 Quotas = dict[Stimulus, int]
@@ -111,6 +112,8 @@ def _store(search: Search, changes: Changes, outcome: str) -> None:
     }
     for pk in sorted(changed):
         Node.objects.filter(pk=pk).update(**changed[pk])
+    found = [pk for pk, fields in changed.items() if fields.get("result") == "minimal"]
+    minimal_videos_found(search=search, node_ids=found)
     going_on = outcome in ("running", HELD_BY_GRADING)
     status = Search.Status.RUNNING if going_on else Search.Status.FINISHED
     row = Search.objects.filter(pk=search.pk)

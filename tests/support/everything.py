@@ -17,11 +17,13 @@ from annotator_app.services import (
     accounts,
     baseline_data,
     baselines,
+    comparisons,
     edits,
     encodings,
     exports,
     grading,
     import_uploads,
+    model_runs,
     panels,
     published,
     review,
@@ -31,7 +33,7 @@ from annotator_app.services import (
     webhooks,
 )
 from annotator_app.services.bin import move_to_bin
-from annotator_app.services.jobs import no_progress
+from annotator_app.services.jobs import cancel_job, no_progress
 from annotator_app.services.projects import create_project
 from annotator_app.services.visits import open_visit
 from tests.fakes.tunnel import FakeTunnel
@@ -49,8 +51,8 @@ def tables():
 def everything(*, finish_baselines=False):
     """The new project, which belongs to the installation's owner. It has a member of each role.
 
-    The run of the baselines is cancelled once it has recorded its data, unless it is to finish.
-    The paid study's provider is a fake that is gone on return, and the webhook's is a closed port.
+    Slow runs are cancelled, but `finish_baselines` lets the baselines and a comparison finish.
+    Nothing in it can make a connection: the webhook is refused, and the fake provider has gone.
     """
     owner = accounts.ensure_owner()
     project = create_project(name="Everything", user=owner)
@@ -58,10 +60,13 @@ def everything(*, finish_baselines=False):
     video = _labels(project, owner)
     _files(project, owner, video)
     _searches(project, owner)
+    _comparisons(project, owner, finish_baselines)
     _crowds(project, owner)
     accounts.sign_in_path(user=owner)
     hook = {"url": "http://127.0.0.1:1/hook", "events": Event.values, "allow_private": True}
     webhooks.ping(webhook=webhooks.create_webhook(project=project, user=owner, **hook))
+    project.webhooks.update(allow_private=False)
+    project.provider_accounts.update(endpoint="gone://provider")
     return project
 
 
@@ -123,6 +128,16 @@ def _searches(project, owner):
     grading.grade_phrase(phrase=Phrase.objects.latest("pk"), grader=owner, right=True)
     families = SimpleUploadedFile("families.zip", results.families_zip())
     published.start_import(project=project, user=owner, upload=families, filename=families.name)
+    _run_jobs()
+
+
+def _comparisons(project, owner, finish):
+    comparison = comparisons.start_comparison(project=project, user=owner)
+    if not finish:
+        cancel_job(job=comparison.job)
+    study = project.studies.earliest("pk")
+    run = model_runs.start_model_run(study=study, user=owner, model="scores", negatives=0)
+    cancel_job(job=run.job)
     _run_jobs()
 
 
