@@ -1,5 +1,7 @@
 """Percentile intervals. A resample is a row of weights, so any sum over it is one product."""
 
+from functools import lru_cache
+
 import numpy as np
 
 RESAMPLES = 1_000
@@ -7,6 +9,7 @@ RESAMPLES = 1_000
 Estimate = dict[str, float | None]
 
 
+@lru_cache(maxsize=2)
 def draws(count: int) -> np.ndarray:
     """How often each of `count` units is drawn. Row 0 is the sample itself."""
     drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)

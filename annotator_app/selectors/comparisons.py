@@ -1,8 +1,8 @@
 """Score baseline runs, outside models and people, one video at a time."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -46,7 +46,7 @@ class RunScores:
         found, place = {}, self.places[video_id]
         for task, names in self.names.items():
             cells = self.results.cells(model, task)  # In the order of their videos.
-            own = cells[slice(*np.searchsorted(cells[:, 0], [place, place + 1]))].tolist()
+            own = cells[bisect_left(cells[:, 0], place) : bisect_right(cells[:, 0], place)].tolist()
             found[task] = Counter({(names[true], names[given]): n for _, true, given, n in own})
         return found
 
@@ -77,9 +77,8 @@ class Reference:
     def _numbers(self, labelling: Labelling) -> Iterator[np.ndarray]:
         return marks.pair_numbers(labelling, self.work.frames, self.work.taxonomy, self.work.video)
 
-    @cached_property
-    def maps(self) -> list[np.ndarray]:
-        return list(self._numbers(self.labelling))
+    def maps(self) -> Iterator[np.ndarray]:
+        return self._numbers(self.labelling)
 
     def mark(self, source: str, labelling: Labelling, outlined: bool) -> Marks:
         taxonomy, video = self.work.taxonomy, self.work.video
@@ -89,7 +88,9 @@ class Reference:
         opinion = marks.opinion_of(labelling, taxonomy, video.frame_count)
         found = self.new_marks(source, truth=self.truth, opinion=opinion)
         if outlined and self.work.frames:
-            found.cells = marks.count_cells(self.maps, self.classes, self._numbers(labelling), None)
+            found.cells = marks.count_cells(
+                self.maps(), self.classes, self._numbers(labelling), None
+            )
         return found
 
 
@@ -226,4 +227,4 @@ def _recount(run: RunScores, row: RunVideo, model: str, reference: Reference) ->
         return reference.mark("", Labelling(), outlined=True).cells
     maps = label_maps(run.run, row, model)
     predictions = maps.predictions(reference.work.frames)
-    return marks.count_cells(reference.maps, reference.classes, predictions, maps.classes)
+    return marks.count_cells(reference.maps(), reference.classes, predictions, maps.classes)

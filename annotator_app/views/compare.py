@@ -37,7 +37,7 @@ def comparison_page(request: HttpRequest, comparison_id: int) -> HttpResponse:
 def _segmentation_page(
     request: HttpRequest, project: Project, report: Comparison | None
 ) -> HttpResponse:
-    runs = project.baseline_runs.exclude(finished_at=None).only("project").order_by("-pk")[:10]
+    runs = project.baseline_runs.exclude(finished_at=None).defer("tables").order_by("-pk")[:10]
     context: dict[str, Any] = {"report": report, "runs": runs}
     context["earlier"] = project.comparisons.only("project", "created_at").order_by("-pk")[:10]
     if report and (result := report.result):
@@ -54,7 +54,8 @@ def _segmentation_page(
             "segmented": rows.values(),
             "tasks": TASKS,
             "task": task,
-            "stale": finished.filter(updated_at__gt=report.created_at).exists(),
+            "stale": finished.filter(updated_at__gt=report.created_at).exists()
+            or any(run.finished_at and run.finished_at > report.created_at for run in runs),
         }
     return project_page(request, project, "compare", "compare/segmentation.html", **context)
 
@@ -64,7 +65,8 @@ def player_page(request: HttpRequest, video_id: int) -> HttpResponse:
     sources = sources_of(video)
     sides = [request.GET.get("left"), request.GET.get("right"), *sources, *sources]
     data = {
-        "video": f"/api/v1/videos/{video.pk}/",
+        "frames": f"/api/v1/videos/{video.pk}/frames/",
+        "overlays": f"/api/v1/videos/{video.pk}/overlays/",
         "fps": video.frame_count / (video.duration or 1),
         "pairs": {pair.id: [pair.name, pair.rgb] for pair in video.project.taxonomy.pairs},
     }

@@ -142,7 +142,10 @@ def test_uploaded_scores_give_what_the_callable_gives(api, start, run_jobs):
 def test_a_request_cannot_name_code_and_faults_name_their_cause(api, start, study):
     body = {"study": study.pk, "model": "tests.support.video_models:sharp_eyed"}
     assert api.post(f"/api/v1/projects/{study.project_id}/model-runs/", body).status_code == 400
-    for model, cause in (("lost", "Could not load"), ("trajectories", "This run has 1 and 2")):
+    for model, cause in (
+        ("lost", "failed: AttributeError"),
+        ("trajectories", "This run has 1 and 2"),
+    ):
         run = start(model)[1]
         assert run["status"] == "failed"
         assert cause in api.get(f"/api/v1/jobs/{run['job']}/").json()["error"]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -159,7 +158,7 @@ def _gap(people: Row, model: Row) -> Json | None:
 
 
 def _gallery(rows: Sequence[Row]) -> list[Json]:
-    """Each row's worst video, then each row's second worst, and so on."""
+    """The worst videos, with at most half of the places for any one row."""
     columns = [
         sorted(
             (_disagreement(row, m) for m in row.outlined), key=lambda e: (-e["share"], -e["pixels"])
@@ -167,8 +166,8 @@ def _gallery(rows: Sequence[Row]) -> list[Json]:
         for row in rows
         if row.in_gallery
     ]
-    worst = [entry for rank in zip_longest(*columns) for entry in rank if entry and entry["pixels"]]
-    return sorted(worst[:GALLERY], key=lambda entry: -entry["share"])
+    worst = [entry for column in columns for entry in column[: GALLERY // 2] if entry["pixels"]]
+    return sorted(worst, key=lambda entry: -entry["share"])[:GALLERY]
 
 
 def _disagreement(row: Row, marks: Marks) -> Json:

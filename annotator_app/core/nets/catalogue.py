@@ -1,5 +1,6 @@
 """The models on offer. A *namer* comes trained, and a *learner* is trained on one action."""
 
+import logging
 import os
 import pkgutil
 from collections.abc import Callable, Sequence
@@ -74,10 +75,16 @@ def load_namer(name: str, progress: pretrained.Progress | None = None) -> Namer:
         from annotator_app.core.nets.zero_shot import XClip
 
         return XClip(progress)
-    try:
-        return pkgutil.resolve_name(address := _plugged_in()[name])
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Could not load {address}: {error}.") from error
+    address = _plugged_in()[name]
+
+    def own(clips: list[np.ndarray], classes: list[str]) -> np.ndarray:
+        try:
+            return np.asarray(pkgutil.resolve_name(address)(clips, classes), float)
+        except Exception as error:  # The researcher's code: trying again would not mend it.
+            logging.getLogger(__name__).exception("%s failed", address)
+            raise InputError(f"{address} failed: {error!r}") from error
+
+    return own
 
 
 def load_learner(name: str, steps: int, progress: pretrained.Progress | None = None) -> Learner:

@@ -45,7 +45,7 @@ def _naming(
             "top": [{"name": material.classes[n], "score": float(scores[n])} for n in top],
         }
 
-    families = []
+    families: list[Json] = []
     for family in material.families:
         [(clip, rate, exploratory)] = family["members"]["minimal"]
         if minimal := answer(clip):
@@ -121,11 +121,12 @@ def _drops(material: Material, scores: np.ndarray, rows: dict[str, int]) -> Json
 
     `difference` is people's rate less the model's score, so its gaps compare the two drops.
     """
+    scored = set(np.flatnonzero(~np.isnan(scores)).tolist())
     weights = {"people": (1, 0), "model": (0, 1), "difference": (1, -1)}
     sets: dict[str, list[Family]] = {who: [] for who in weights}
     for family in material.families:
         seen = {
-            role: [(rows[id], *rest) for id, *rest in members if not np.isnan(scores[rows[id]])]
+            role: [Measure(rows[clip], *rest) for clip, *rest in members if rows[clip] in scored]
             for role, members in (dict.fromkeys(ROLES, ()) | family["members"]).items()
         }
         for who, (human, model) in weights.items() if seen["minimal"] else ():

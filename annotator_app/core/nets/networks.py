@@ -70,7 +70,11 @@ class Recurrent(nn.Module):
         return self.answer(self.memory(frames)[0][:, -1])
 
 
-HEADS = {"conv3d": Convolutions3d, "two_stream": TwoStreams, "recurrent": Recurrent}
+HEADS: dict[str, type[nn.Module]] = {
+    "conv3d": Convolutions3d,
+    "two_stream": TwoStreams,
+    "recurrent": Recurrent,
+}
 
 
 class Network:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -29,12 +30,13 @@ def read_scores(data: bytes, name: str, material: Material) -> Answers:
     """A row for each clip and class. Leaving out some of a test's clips is an error."""
     clips = {clip.id: n for n, clip in enumerate(material.clips)}
     classes = {folded(name): n for n, name in enumerate(material.classes)}
+    key_of = cache(folded)
     named = np.full((len(clips), len(classes)), np.nan)
     for line, row in read_table(data, name, ["clip", "class", "score"]):
         place = f"{name}, line {line}"
         clip, column = (
             clips.get(row["clip"].lower().removesuffix(".npy")),
-            classes.get(folded(row["class"])),
+            classes.get(key_of(row["class"])),
         )
         if clip is None:
             raise InputError(f"{place}: this run has no clip “{row['clip'][:80]}”.")

@@ -1,12 +1,18 @@
 """A run's findings in a sentence or two for each test, for both the page and the terminal."""
 
+from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
 
 
 def conclusions(result: Json) -> dict[str, str]:
-    writers = {"naming": _naming, "detection": _detection, "drops": _drops, "searches": _searches}
+    writers: dict[str, Callable[[Any], str]] = {
+        "naming": _naming,
+        "detection": _detection,
+        "drops": _drops,
+        "searches": _searches,
+    }
     return {key: write(result[key]) for key, write in writers.items() if result[key]}
 
 
