@@ -42,8 +42,10 @@ class QueueSerializer(serializers.Serializer[Any]):
 
 class GradeSerializer(serializers.Serializer[Any]):
     right = serializers.BooleanField()
-    second_opinion = serializers.BooleanField(
-        default=False, help_text="Counts towards the agreement figure, and changes no verdict."
+    blind = serializers.BooleanField(
+        default=False,
+        help_text="You have seen no verdict. If another grader's stands, yours is a second "
+        "opinion: it counts towards the agreement figure, and changes nothing.",
     )
 
 
@@ -81,9 +83,7 @@ class Grades(ApiView):
     def post(self, request: Request, phrase_id: int) -> Response:
         """Give or change a verdict. Every search that has this answer is worked out again."""
         phrase = self.find(Phrase, phrase_id, Role.ANNOTATOR)
-        grade = self.parse(GradeSerializer)
-        decides = not grade["second_opinion"]
-        grade_phrase(phrase=phrase, grader=self.user, right=grade["right"], decides=decides)
+        grade_phrase(phrase=phrase, grader=self.user, **self.parse(GradeSerializer))
         return Response(status=204)
 
 

@@ -36,18 +36,24 @@ def rubric_for(
     return same or project.rubrics.create(action_type=action_type, part=part, words=tidy)
 
 
-def phrase_for(*, rubric: Rubric, object_text: str, action_text: str) -> Phrase:
+def phrase_for(*, rubric_id: int, object_text: str, action_text: str) -> Phrase:
     """Locked, so that its verdict cannot change before the caller has counted it."""
     text = answer_key(object_text, action_text)[:600]
     phrases = Phrase.objects.select_for_update(no_key=True)
-    first_verdict = {"verdict": lambda: judge(text, rubric.rules)}
-    return phrases.get_or_create(rubric=rubric, text=text, defaults=first_verdict)[0]
+    first_verdict = {"verdict": lambda: judge(text, Rubric.objects.get(pk=rubric_id).rules)}
+    return phrases.get_or_create(rubric_id=rubric_id, text=text, defaults=first_verdict)[0]
 
 
 @transaction.atomic
-def grade_phrase(*, phrase: Phrase, grader: User, right: bool, decides: bool = True) -> None:
-    """A verdict holds for everyone who gave this answer, and for everyone who gives it later."""
+def grade_phrase(*, phrase: Phrase, grader: User, right: bool, blind: bool = False) -> None:
+    """A verdict holds for everyone who gave this answer, and for everyone who gives it later.
+
+    A `blind` grader has seen no verdict, and so overrules nobody: if another grader's stands,
+    this one is a second opinion.
+    """
     list(Phrase.objects.select_for_update(no_key=True).filter(pk=phrase.pk))
+    standing = phrase.grades.filter(decides=True).order_by("pk").last()
+    decides = not (blind and standing and standing.grader_id != grader.pk)
     Grade.objects.create(phrase=phrase, grader=grader, right=right, decides=decides)
     if decides:
         phrase.verdict, phrase.by_grader = right, True

@@ -12,6 +12,7 @@ from django.db.models import Count, F, QuerySet
 from annotator_app.core.errors import ConflictError
 from annotator_app.core.reduction import Stimulus, enlarge
 from annotator_app.core.sheets import to_sheet
+from annotator_app.models.grading import Phrase
 from annotator_app.models.jobs import Lane
 from annotator_app.models.searches import Node, NodeClip, Search
 from annotator_app.models.visits import Response
@@ -72,7 +73,10 @@ def recounting(responses: QuerySet[Response]) -> Iterator[None]:
     """Whatever the block does to these answers or their verdicts is carried to their nodes.
 
     Only the difference is applied, so the cost follows the answers touched, not the study's size.
+    Their phrases are locked first, so that no other verdict or exclusion moves the same answers.
     """
+    phrases = Phrase.objects.filter(pk__in=responses.values("phrase")).order_by("pk")
+    list(phrases.select_for_update(no_key=True).values_list("pk"))
     before = _counts(responses)
     yield
     changes = _counts(responses)

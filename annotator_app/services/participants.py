@@ -31,11 +31,11 @@ def erase_participant(*, participant: Participant) -> None:
     forget_worker(participant=participant)
     visits = list(participant.visits.select_for_update().order_by("pk"))
     exposures = Exposure.objects.filter(participant=participant)
-    free_places(exposures=exposures)
     responses = Response.objects.filter(exposure__participant=participant)
     phrases = list(responses.values_list("phrase", flat=True))
     with recounting(responses):
         responses.delete()
+    free_places(exposures=exposures)
     Phrase.objects.filter(pk__in=phrases, responses=None).delete()
     exposures.update(visit=None, node=None, turn=0, expires_at=None, state=Exposure.State.LAPSED)
     for visit in visits:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.visits import Exposure, Response, Visit
+from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.studies import open_nodes
 from annotator_app.services.grading import phrase_for
 from annotator_app.services.nodes import columns_for, replan
@@ -23,13 +24,18 @@ def deal_stimulus(*, visit: Visit, searches: list[tuple[int, int]]) -> Exposure 
     """Take a place in one of these (search, action type) pairs, the types in random order."""
     order = {action_type: random.random() for _, action_type in searches}
     for search, action_type in sorted(searches, key=lambda s: (order[s[1]], random.random())):
-        emptiest = open_nodes().filter(search=search).order_by(F("taken") - F("quota"), "?")
-        free = emptiest.select_for_update(skip_locked=True, no_key=True)
-        node = free.values_list("pk", flat=True).first()
-        if node and (exposure := _expose(visit, node, action_type)):
-            Node.objects.filter(pk=node).update(taken=F("taken") + 1)
-            return exposure
+        for (node,) in _emptiest_node(search):
+            if exposure := _expose(visit, node, action_type):
+                Node.objects.filter(pk=node).update(taken=F("taken") + 1)
+                return exposure
     return None
+
+
+@prepared
+def _emptiest_node(search: int) -> QuerySet[Any, Any]:
+    """Locked. One that is locked already is passed over, since waiting for it could deadlock."""
+    emptiest = open_nodes().filter(search=search).order_by(F("taken") - F("quota"), "?")
+    return emptiest.select_for_update(skip_locked=True, no_key=True).values_list("pk")[:1]
 
 
 def _expose(visit: Visit, node: int, action_type: int) -> Exposure | None:
@@ -52,21 +58,19 @@ def record_response(
     *, visit: Visit, exposure_id: int, object_text: str, action_text: str, playback: dict[str, Any]
 ) -> None:
     """Store an answer, however late, and count it unless there is a reason not to."""
-    exposure = Exposure.objects.filter(pk=exposure_id)
-    with_clip = Node.objects.annotate(count=F("clip__count"), hz=F("clip__hz"))
-    found = with_clip.select_related("search__rubric").filter(exposures=exposure_id)
-    node = next(iter(found), None)
-    if node is None or node.search.rubric is None:
+    if not (shown := _shown(exposure_id)):
         return
-    search = node.search
+    [(node, frame_count, hz, rubric, search_id, kind, strategy, panel)] = shown
+    search = Search(pk=search_id, kind=kind, strategy=strategy, panel=panel)
+    exposure = Exposure.objects.filter(pk=exposure_id)
     held = exposure.filter(state=Exposure.State.SHOWN).update(state=Exposure.State.ANSWERED)
-    phrase = phrase_for(rubric=node.search.rubric, object_text=object_text, action_text=action_text)
+    phrase = phrase_for(rubric_id=rubric, object_text=object_text, action_text=action_text)
     excluded = ""
     if visit.failed_check:
         excluded = Response.Excluded.CATCH
-    elif not played_right(playback["frame_times"], node.count, node.hz):
+    elif not played_right(playback["frame_times"], frame_count, hz):
         excluded = Response.Excluded.PLAYBACK
-    row = Node.objects.filter(pk=node.pk)
+    row = Node.objects.filter(pk=node)
     if not held:
         exposure.update(state=Exposure.State.ANSWERED)
         if not excluded and not _retake_place(row, search):
@@ -77,7 +81,7 @@ def record_response(
         row.update(taken=F("taken") - 1)
     Response.objects.create(
         exposure_id=exposure_id,
-        node=node,
+        node_id=node,
         phrase=phrase,
         object_text=object_text,
         action_text=action_text,
@@ -85,21 +89,27 @@ def record_response(
         response_ms=playback["response_ms"],
         playback={name: value for name, value in playback.items() if name != "response_ms"},
     )
-    if _may_change_plan(row, node):
-        replan(search_id=search.pk)
+    if not search.is_fixed_panel or _full_panel(node):  # It decides nothing until it is full.
+        replan(search_id=search_id)
+
+
+@prepared
+def _shown(exposure: int) -> QuerySet[Any, Any]:
+    of_search = ("search__rubric", "search", "search__kind", "search__strategy", "search__panel")
+    nodes = Node.objects.filter(exposures=exposure)
+    return nodes.values_list("pk", "clip__count", "clip__hz", *of_search)
+
+
+@prepared
+def _full_panel(node: int) -> QuerySet[Any, Any]:
+    answers = F("right") + F("wrong") + F("ungraded")
+    return Node.objects.filter(pk=node, quota__lte=answers).values_list("pk")
 
 
 def _retake_place(row: QuerySet[Node], search: Search) -> bool:
     """A fixed panel never grows past its size."""
     with_room = row.filter(taken__lt=search.panel) if search.is_fixed_panel else row
     return bool(with_room.update(taken=F("taken") + 1))
-
-
-def _may_change_plan(row: QuerySet[Node], node: Node) -> bool:
-    """A fixed panel decides nothing until it is full."""
-    if not node.search.is_fixed_panel:
-        return True
-    return row.filter(quota__lte=F("right") + F("wrong") + F("ungraded")).exists()
 
 
 def played_right(frame_times: list[int], count: int, hz: float) -> bool:

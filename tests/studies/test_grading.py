@@ -1,10 +1,15 @@
 import random
+import threading
 
 import pytest
+from django.db import connection, transaction
 
 from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
+from annotator_app.models.visits import Response
 from annotator_app.selectors.studies import demand
+from annotator_app.services.grading import grade_phrase
+from annotator_app.services.nodes import recounting
 from tests.support.factories import api_for, member
 from tests.support.studies import RIGHT, UNCLEAR, WORDS, answer_all, arrival, live_study
 
@@ -81,13 +86,47 @@ def test_two_graders_give_an_agreement_figure(project, run_jobs, api):
         queue(second, study, "second"), (True, False, False, False), strict=True
     ):
         assert "verdict" not in phrase
-        grade(second, phrase, right, second_opinion=True)
+        grade(second, phrase, right, blind=True)
     assert Node.objects.get().tally == (2, 2, 0, 0)
     [disputed] = queue(api, study, "disputed")
     grade(api, disputed, False)
     assert queue(api, study, "disputed") == []
     [pair] = api.get(f"/api/v1/studies/{study.pk}/grader-agreement/").json()["pairs"]
     assert (pair["answers"], pair["share"], pair["kappa"]) == (4, 0.75, 0.5)
+
+
+def test_of_two_graders_in_one_queue_the_second_overrules_nobody(project, run_jobs, api):
+    study, second = live_study(project), api_for(member(project, "annotator", "second"))
+    run_jobs()
+    arrival(study, UNCLEAR).go_on()
+    [phrase] = queue(api, study)
+    grade(api, phrase, False, blind=True)
+    grade(api, phrase, True, blind=True)  # Their own slip, put right.
+    grade(second, phrase, False, blind=True)
+    assert Node.objects.get().tally == (1, 0, 0, 0)
+    assert [disputed["id"] for disputed in queue(api, study, "disputed")] == [phrase["id"]]
+    [pair] = api.get(f"/api/v1/studies/{study.pk}/grader-agreement/").json()["pairs"]
+    assert (pair["answers"], pair["share"]) == (1, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+def test_an_answer_that_is_excluded_while_it_is_graded_leaves_no_count(project, run_jobs, owner):
+    study = live_study(project)
+    run_jobs()
+    arrival(study, UNCLEAR).go_on()
+
+    def grade_it():
+        grade_phrase(phrase=Phrase.objects.get(), grader=owner, right=False)
+        connection.close()
+
+    grader = threading.Thread(target=grade_it)
+    with transaction.atomic(), recounting(Response.objects.all()):
+        grader.start()
+        grader.join(0.5)  # It finishes here, unless it is made to wait.
+        Response.objects.update(excluded="catch")
+    grader.join()
+    assert Node.objects.get().tally == (0, 0, 0, 0)
 
 
 @pytest.mark.parametrize("strategy", ["paper", "adaptive"])

@@ -76,7 +76,8 @@ def judge(key: str, words: Words) -> bool | None:
         return None
     if named.issuperset(slots):
         return None if rejected or denied or rest & NEGATIONS else True
-    if rejected - named and not rest & NEGATIONS:
+    may_name_it = named and rest  # In "dog in a skiff, rowing", the skiff may be the boat.
+    if rejected - named and not may_name_it and not rest & NEGATIONS:
         return False
     return False if (denied | rejected) - named and not rest - NEGATIONS else None
 

@@ -40,6 +40,8 @@ ROWING = Words.from_dict(
         ("boat", "rowing or sailing", None),
         ("boat", "rowing/swimming", None),
         ("dog in a boat", "rowing", None),
+        ("dog in a skiff", "rowing", None),
+        ("boat", "sculling past a swimming duck", None),
         ("boat", "I don't believe he is rowing", None),
         ("boat", "not swimming", None),
         ("boat", "mowing", None),

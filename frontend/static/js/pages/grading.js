@@ -49,6 +49,8 @@ async function fill() {
   await sending;
   const page = await api("GET", `${study}phrases/?queue=${asked}&page_size=200`);
   if (asked !== queue) return;
+  const stillOpen = new Set(page.results.map((/** @type {any} */ { id }) => id));
+  ahead = ahead.filter(({ id }, place) => !place || stillOpen.has(id)); // Others grade too.
   const known = new Set([...ahead, ...behind].map(({ id }) => id));
   const wasEmpty = !ahead.length;
   ahead.push(...page.results.filter((/** @type {any} */ { id }) => !known.has(id)));
@@ -63,7 +65,7 @@ function judge(right) {
   if (!phrase) return;
   behind.push(phrase);
   left = Math.max(0, left - 1);
-  const body = { right, second_opinion: queue === "second" };
+  const body = { right, blind: queue !== "disputed" };
   sending = sending.then(() => api("POST", `/api/v1/phrases/${phrase.id}/grades/`, body)).catch((error) => {
     toastError(error);
     behind = behind.filter((other) => other !== phrase); // It comes back with the next fill.
