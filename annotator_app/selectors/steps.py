@@ -8,6 +8,7 @@ from base64 import b64encode
 from functools import cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotator_app.core.check_clips import MOTIONS, SHAPES, CheckClip
@@ -15,7 +16,9 @@ from annotator_app.core.sheets import to_sheet
 from annotator_app.models.searches import NodeClip, Search
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Visit
+from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.recruiting import leave_url
+from annotator_app.selectors.visits import may_come_back
 
 Step = dict[str, Any]
 WAIT_SECONDS = 2
@@ -52,6 +55,7 @@ def _ending(visit: Visit, study: Study) -> Step:
         "type": "done",
         "text": study.debrief,
         "nothing_shown": study.kind == Study.Kind.RECOGNITION and not visit.shown,
+        "may_come_back": may_come_back(visit),
         "code": None if way_out else visit.completion_code,
         "leave_url": way_out,
     }
@@ -59,8 +63,7 @@ def _ending(visit: Visit, study: Study) -> Step:
 
 def _trial(trial: dict[str, Any]) -> Step:
     if trial["kind"] == "stimulus":
-        clips = NodeClip.objects.values_list("sheet", "count", "hz", "node__search__kind")
-        sheet, count, hz, kind = clips.get(pk=trial["node"])
+        [(sheet, count, hz, kind)] = _clip(trial["node"])
         form = "part" if kind == Search.Kind.PROBE else "describe"
         return {"form": form, "stimulus": _stimulus(bytes(sheet), count, hz)}
     clip = CheckClip(trial["shape"], trial["motion"])
@@ -69,6 +72,12 @@ def _trial(trial: dict[str, Any]) -> Step:
         return {"form": "choose", "stimulus": _check_stimulus(clip), "choices": choices}
     example = {"object": clip.shape, "action": clip.motion}
     return {"form": "describe", "stimulus": _check_stimulus(clip), "example": example}
+
+
+@prepared
+def _clip(node: int) -> QuerySet[Any, Any]:
+    clips = NodeClip.objects.filter(pk=node)
+    return clips.values_list("sheet", "count", "hz", "node__search__kind")
 
 
 def _stimulus(sheet: bytes, count: int, hz: float) -> Step:

@@ -1,11 +1,14 @@
 """Visits, and what each participant could still be shown."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Exposure, Visit
+from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.studies import HELD_BY_GRADING, open_nodes
 
 
@@ -21,16 +24,29 @@ def unseen_searches(visit: Visit) -> list[tuple[int, int, bool]]:
     """(search, action type, has an open place) for each running search of an unseen type."""
     if visit.study.status != Study.Status.LIVE:
         return []
-    seen = Exposure.objects.filter(participant=visit.participant_id).values("action_type")
+    return _unseen_searches(visit.study_id, visit.participant_id)
+
+
+@prepared
+def _unseen_searches(study: int, participant: int) -> QuerySet[Any, Any]:
+    seen = Exposure.objects.filter(participant=participant).values("action_type")
     searches = Search.objects.filter(
-        study=visit.study_id, crowd=Search.Crowd.PEOPLE, status=Search.Status.RUNNING
+        study=study, crowd=Search.Crowd.PEOPLE, status=Search.Status.RUNNING
     )
     searches = searches.exclude(action_type__in=seen).annotate(
         has_place=Exists(open_nodes().filter(search=OuterRef("pk")))
     )
     may_open = Q(kind=Search.Kind.REDUCTION) & ~Q(outcome=HELD_BY_GRADING)
     worthwhile = searches.filter(Q(has_place=True) | may_open)
-    return list(worthwhile.values_list("pk", "action_type", "has_place"))
+    return worthwhile.values_list("pk", "action_type", "has_place")
+
+
+def may_come_back(visit: Visit) -> bool:
+    """Whether an unpaid visit ended with nothing shown, in a study that still has something."""
+    is_over = visit.stage in (Visit.Stage.DONE, Visit.Stage.DECLINED)
+    if not is_over or visit.shown or visit.participant.provider != "link":
+        return False
+    return bool(unseen_searches(visit))
 
 
 def visits_of_person(study: Study, name: str) -> QuerySet[Visit]:

@@ -16,7 +16,7 @@ from annotator_app.core.check_clips import pick_check_clip
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.models.visits import Exposure, Participant, Response, Visit, new_code
-from annotator_app.selectors.visits import unseen_searches
+from annotator_app.selectors.visits import may_come_back, unseen_searches
 from annotator_app.services.nodes import recounting
 from annotator_app.services.trials import deal_stimulus, free_places, record_response
 
@@ -55,9 +55,19 @@ def open_visit(
     if participant.erased_at:
         participant.worker_id, participant.erased_at = worker_id, None
         participant.save()
-    visit, _ = Visit.objects.get_or_create(**key, defaults={"arrival": arrival or {}})
-    visit.study = study
+    visits = Visit.objects.select_for_update(no_key=True)
+    visit, _ = visits.get_or_create(**key, defaults={"arrival": arrival or {}})
+    visit.study, visit.participant = study, participant
+    if may_come_back(visit):
+        _reopen(visit)
     return visit
+
+
+def _reopen(visit: Visit) -> None:
+    """A second try for a place. It keeps the code of the first, so nobody holds two."""
+    visit.stage = Stage.INSTRUCTIONS if visit.stage == Stage.DONE else Stage.CONSENT
+    visit.turn, visit.waiting_since = visit.turn + 1, None
+    visit.save()
 
 
 def take_turn(*, visit: Visit, reply: dict[str, Any]) -> Visit:
@@ -66,14 +76,18 @@ def take_turn(*, visit: Visit, reply: dict[str, Any]) -> Visit:
         return visit
     with transaction.atomic():
         study, visit = visit.study, Visit.objects.select_for_update(no_key=True).get(pk=visit.pk)
-        visit.study = study
+        visit.study, before = study, dict(vars(visit))
         if reply.get("turn") == visit.turn:
             _apply(visit, reply)
         if _needs_trial(visit):
             _deal(visit)
         visit.seen_at = timezone.now()
-        visit.save()
+        visit.save(update_fields=_changed_fields(visit, before))
     return visit
+
+
+def _changed_fields(visit: Visit, before: dict[str, Any]) -> list[str]:
+    return [name for name, value in before.items() if getattr(visit, name) != value]
 
 
 def _needs_trial(visit: Visit) -> bool:
@@ -113,7 +127,7 @@ def _apply(visit: Visit, reply: dict[str, Any]) -> None:
 def _leave(visit: Visit) -> None:
     """Stopping early costs nothing once a stimulus has been answered; before that it is a no."""
     free_places(exposures=visit.exposures.all())
-    if visit.exposures.filter(state=Exposure.State.ANSWERED).exists():
+    if visit.completion_code or visit.exposures.filter(state=Exposure.State.ANSWERED).exists():
         _finish(visit)
     else:
         visit.stage, visit.trial = Stage.DECLINED, None
@@ -129,7 +143,7 @@ def _answer(visit: Visit, trial: dict[str, Any], reply: dict[str, Any]) -> None:
             visit=visit, exposure_id=trial["exposure"], playback=reply["playback"], **said
         )
         return
-    visit.checks.append(trial | said)
+    visit.checks = [*visit.checks, trial | said]
     if trial["kind"] == "catch" and (trial["shape"], trial["motion"]) != tuple(said.values()):
         visit.failed_check = True
         earlier = Response.objects.filter(exposure__visit=visit)
@@ -165,7 +179,7 @@ def _deal_check(visit: Visit, kind: str, wanted: int) -> bool:
 
 def _finish(visit: Visit) -> None:
     visit.stage, visit.trial = Stage.DONE, None
-    visit.completion_code, visit.finished_at = new_code(), timezone.now()
+    visit.completion_code, visit.finished_at = visit.completion_code or new_code(), timezone.now()
 
 
 @transaction.atomic
@@ -180,7 +194,7 @@ def finish_visit(*, visit: Visit) -> None:
 
 def redeem_code(*, study: Study, code: str) -> Visit:
     """Check a completion code that somebody hands in. Each is good once."""
-    finished = study.visits.filter(stage=Stage.DONE, completion_code=code.strip().upper())
+    finished = study.visits.exclude(completion_code="").filter(completion_code=code.strip().upper())
     if not (visit := finished.select_related("participant").first()):
         raise InputError("Nobody in this study was given that code.")
     if not finished.filter(redeemed_at=None).update(redeemed_at=timezone.now()):

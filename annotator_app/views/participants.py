@@ -1,31 +1,26 @@
 """The participants' pages. The address is the only credential: no cookie is set or read."""
 
-from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache
 from typing import Any
 
 import orjson
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework import serializers
-from rest_framework.exceptions import APIException
 
-from annotator_app.api.errors import handle_exception
-from annotator_app.api.wire import JsonParser
-from annotator_app.core.errors import ConflictError, LimitError, UserError
+from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
 from annotator_app.selectors.recruiting import is_paid
-from annotator_app.selectors.steps import consent_step, step_of
+from annotator_app.selectors.steps import Step, consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services.trials import MOST_FRAME_TIMES
 from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
 from annotator_app.views.base import public
-from annotator_app.views.crowd_limits import limit_arrivals, limit_requests
-
-MOST_BYTES = 16_000
+from annotator_app.views.crowd_limits import in_json, json_body, limit_arrivals, limit_requests
 
 
 def _number() -> serializers.IntegerField:
@@ -59,31 +54,27 @@ class ReplySerializer(serializers.Serializer[Any]):
 _ARRIVAL, _REPLY = ArrivalSerializer(), ReplySerializer()
 
 
-def _in_json(view: Callable[..., dict[str, Any]]) -> Callable[..., HttpResponse]:
-    """The view also gets the body's JSON, and its answer or its error goes back as JSON."""
+def entrance_page(joining_by: str, first: Step | None) -> HttpResponse:
+    """Without a first step, the page lets in only those who have been here before."""
+    return HttpResponse(_entrance_html(joining_by, orjson.dumps(first)))
 
-    @wraps(view)
-    def answer(request: HttpRequest, **kwargs: str) -> HttpResponse:
-        try:
-            if int(request.META.get("CONTENT_LENGTH") or 0) > MOST_BYTES:
-                raise LimitError("That answer is too long.")
-            data = view(request, JsonParser().parse(request), **kwargs)  # type: ignore[arg-type]
-        except (UserError, APIException, Http404) as error:
-            return handle_exception(error, {})  # type: ignore[return-value]
-        return HttpResponse(orjson.dumps(data), content_type="application/json")
 
-    return answer
+@lru_cache(maxsize=32)
+def _entrance_html(joining_by: str, first: bytes) -> str:
+    """A whole crowd asks for the same page in the same instant."""
+    context = {"join": joining_by, "step": orjson.loads(first)}
+    return render_to_string("studies/participant.html", context)
 
 
 def _study(link_key: str) -> Study:
     return get_object_or_404(Study, link_key=link_key, project__deleted_at=None)
 
 
-@_in_json
-def _arrive(request: HttpRequest, body: dict[str, Any], link_key: str) -> dict[str, Any]:
+@in_json
+def _arrive(request: HttpRequest, link_key: str) -> dict[str, Any]:
     limit_arrivals(request)
     study = _study(link_key)
-    arrival = _ARRIVAL.run_validation(body)
+    arrival = _ARRIVAL.run_validation(json_body(request))
     browser = arrival["browser_id"]
     if study.status != Study.Status.LIVE or is_paid(study):
         earlier = study.visits.filter(participant__identity=identity_of("link", browser))
@@ -103,7 +94,7 @@ def join(request: HttpRequest, link_key: str) -> HttpResponse:
         return _arrive(request, link_key=link_key)
     study = _study(link_key)
     first = consent_step(study) if study.status == Study.Status.LIVE else None
-    return render(request, "studies/participant.html", {"join": "link", "step": first})
+    return entrance_page("link", first)
 
 
 @public
@@ -114,10 +105,10 @@ def visit_page(request: HttpRequest, token: str) -> HttpResponse:
 
 @public
 @require_POST
-@_in_json
-def step(request: HttpRequest, body: dict[str, Any], token: str) -> dict[str, Any]:
+@in_json
+def step(request: HttpRequest, token: str) -> dict[str, Any]:
     limit_requests(token)
-    reply = _REPLY.run_validation(body)
+    reply = _REPLY.run_validation(json_body(request))
     return step_of(take_turn(visit=visit_by_token(token), reply=reply))
 
 

@@ -9,6 +9,7 @@ from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Exposure, Participant, Response, Visit
 from annotator_app.selectors.studies import demand
+from annotator_app.services.studies import update_study
 from annotator_app.services.trials import free_lapsed_places
 from annotator_app.services.visits import open_visit, visit_path
 from tests.support.factories import api_for, member
@@ -124,12 +125,27 @@ def test_a_late_answer_is_kept_and_never_overfills_a_panel(make_study):
     ]
 
 
-def test_waiting_ends_with_a_code(make_study):
+def test_waiting_ends_with_a_code_and_they_may_come_back_under_the_same_code(make_study, api):
     study = make_study(panel=1)
     arrival(study)
     waiting = arrival(study)
     Visit.objects.update(waiting_since=timezone.now() - timedelta(minutes=5))
-    assert waiting.send({}).step["code"]
+    first = waiting.send({}).step
+    assert first["code"] and first["may_come_back"]
+    assert waiting.arrive(link_of(study)).until_stimulus().step["type"] == "wait"
+    redeemed = api.post(f"/api/v1/studies/{study.pk}/redeem/", {"code": first["code"]})
+    assert redeemed.status_code == 200
+    let_places_lapse()
+    assert (waiting.finish()["code"], waiting.stored) == (first["code"], [RIGHT])
+    assert waiting.arrive(link_of(study)).step["type"] == "done"
+
+
+@pytest.mark.parametrize(("provider", "stage"), [("link", "consent"), ("prolific", "declined")])
+def test_only_an_unpaid_visitor_may_think_again_after_declining(make_study, provider, stage):
+    who = {"study": make_study(), "provider": provider, "worker_id": "abc"}
+    person = SimulatedParticipant(Client()).resume(visit_path(open_visit(**who)))
+    person.send({"turn": 0, "agree": False})
+    assert open_visit(**who).stage == stage
 
 
 def test_whoever_is_at_work_when_the_study_closes_may_finish(make_study, api):
@@ -162,6 +178,8 @@ def test_declining_shows_nothing(make_study):
     study = make_study()
     assert "voluntary" in Client().get(link_of(study)).text
     assert not Participant.objects.exists()
+    update_study(study=study, consent="The board's wording")
+    assert "The board" in Client().get(link_of(study)).text
     visit = open_visit(study=study, provider="prolific", worker_id="abc")
     person = SimulatedParticipant(Client()).resume(visit_path(visit))
     assert person.send({"turn": 0, "agree": False}).step["type"] == "declined"

@@ -105,6 +105,7 @@ function end(step) {
   part("[data-leave]").href = step.leave_url ?? "";
   if (!step.code) part("[data-code]")?.remove();
   if (!step.nothing_shown) part("[data-nothing]")?.remove();
+  if (!step.may_come_back) part("[data-come-back]")?.remove();
   return never;
 }
 
