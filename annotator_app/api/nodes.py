@@ -16,7 +16,8 @@ from annotator_app.core.sheets import media_type
 from annotator_app.models import visits
 from annotator_app.models.projects import Role
 from annotator_app.models.searches import Node, NodeClip, Search
-from annotator_app.selectors.nodes import responses_to, tree_nodes
+from annotator_app.models.studies import Study
+from annotator_app.selectors.nodes import probe_report, responses_to, tree_nodes
 from annotator_app.services.panels import confirm_result, create_probe
 from annotator_app.services.searches import extend_node, prune_node
 
@@ -49,6 +50,25 @@ class NewProbeSerializer(serializers.Serializer[Any]):
         max_length=5,
         help_text="[x, y] in shares of the node's side: one for each frame, or one for all.",
     )
+
+
+class ProbedVersionsSerializer(serializers.Serializer[Any]):
+    versions = serializers.IntegerField()
+    recognised = serializers.IntegerField()
+    undecided = serializers.IntegerField()
+    rate = serializers.FloatField(allow_null=True, help_text="The mean, once all are graded.")
+
+
+class ProbedPartSerializer(serializers.Serializer[Any]):
+    probe = serializers.IntegerField(help_text="The search whose tree has each version.")
+    name = serializers.CharField()
+    whole = ProbedVersionsSerializer()
+    spatial = ProbedVersionsSerializer()
+    temporal = ProbedVersionsSerializer()
+
+
+class ProbeReportSerializer(serializers.Serializer[Any]):
+    parts = ProbedPartSerializer(many=True)
 
 
 def _node_answer(node: Node) -> Response:
@@ -123,7 +143,16 @@ class NodeProbes(ApiView):
         return search_answer(create_probe(node=node, **self.parse(NewProbeSerializer)), 201)
 
 
+class ProbeReport(ApiView):
+    serializer_class = ProbeReportSerializer
+
+    def get(self, request: Request, study_id: int) -> Response:
+        """Which probed parts people recognise, on the whole video and on its reductions."""
+        return Response({"parts": probe_report(self.find(Study, study_id))})
+
+
 urlpatterns = [
+    path("studies/<int:study_id>/parts/", ProbeReport.as_view()),
     path("nodes/<int:node_id>/", NodeDetail.as_view(), name="node"),
     path("nodes/<int:node_id>/sheet/", NodeSheet.as_view(), name="node-sheet"),
     path("nodes/<int:node_id>/responses/", NodeAnswers.as_view()),

@@ -75,27 +75,30 @@ def responses_to(node: Node) -> QuerySet[Response]:
 
 
 def probe_report(study: Study) -> list[dict[str, Any]]:
-    """For each probed part: its node on the whole video, and how its sub-minimal versions fared."""
+    """For each probed part: how it fared on the whole video, and on its sub-minimal versions."""
     nodes = Node.objects.filter(search__study=study, search__kind=Search.Kind.PROBE)
     by_probe: dict[Search, list[Node]] = defaultdict(list)
-    for node in nodes.select_related("search__rubric").order_by("search", "depth"):
+    for node in nodes.select_related("search").order_by("search", "depth"):
         by_probe[node.search].append(node)
     return [
         {
-            "probe": probe,
-            "whole": whole,
-            "spatial": _pooled([node for node in children if not is_temporal(node.cut)]),
-            "temporal": _pooled([node for node in children if is_temporal(node.cut)]),
+            "probe": probe.pk,
+            "name": probe.name,
+            "whole": _pooled(probe, [whole]),
+            "spatial": _pooled(probe, [node for node in children if not is_temporal(node.cut)]),
+            "temporal": _pooled(probe, [node for node in children if is_temporal(node.cut)]),
         }
         for probe, (whole, *children) in by_probe.items()
     ]
 
 
-def _pooled(nodes: list[Node]) -> dict[str, Any]:
+def _pooled(probe: Search, nodes: list[Node]) -> dict[str, Any]:
     """The mean rate is given once every panel is full and graded."""
-    rates = [node.rate for node in nodes if node.rate is not None and node.state != "open"]
+    verdicts = [node.tally.verdict(probe.panel, probe.threshold) for node in nodes]
+    rates = [node.rate for node in nodes if node.rate is not None and node.answers >= probe.panel]
     return {
         "versions": len(nodes),
-        "recognised": sum(node.state == "recognised" for node in nodes),
+        "recognised": verdicts.count(True),
+        "undecided": verdicts.count(None),
         "rate": sum(rates) / len(rates) if nodes and len(rates) == len(nodes) else None,
     }

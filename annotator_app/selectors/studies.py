@@ -13,8 +13,8 @@ from annotator_app.models.studies import Study
 HELD_BY_GRADING = "grading"  # A search's outcome while nothing but a grader can move it on.
 UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUSED)
 
-# About what one minimal video takes on simulated crowds: see docs/search.md.
-_TYPICAL_ANSWERS = {"adaptive": 300, "paper": 1_700}
+# The mean answers for one minimal video that `script/bench search` measures on simulated crowds.
+TYPICAL_ANSWERS = {"adaptive": 238, "paper": 1_904}
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,11 @@ def with_totals(searches: QuerySet[Search]) -> QuerySet[Any]:
     """With `answers`, `waiting` (for a grader), `results` and `places` (open now)."""
     counted = F("nodes__right") + F("nodes__wrong") + F("nodes__ungraded")
     is_open = Q(nodes__taken__lt=F("nodes__quota"))
+    unrefuted = Q(nodes__confirmation__in=["", "pending", "confirmed"])
     return searches.select_related("action_type", "rubric").annotate(
         answers=Coalesce(Sum(counted), 0),
         waiting=Coalesce(Sum("nodes__ungraded"), 0),
-        results=Count("nodes", filter=Q(nodes__result="minimal")),
+        results=Count("nodes", filter=Q(nodes__result="minimal") & unrefuted),
         places=Coalesce(Sum(F("nodes__quota") - F("nodes__taken"), filter=is_open), 0),
     )
 
@@ -64,7 +65,7 @@ def expected_visits(study: Study) -> int:
     for search in searches.annotate(size=Count("nodes")):
         if search.kind == Search.Kind.REDUCTION:
             scale = search.panel / 30 if search.is_fixed_panel else 1
-            needed = round(_TYPICAL_ANSWERS[search.strategy] * scale) * search.results_wanted
+            needed = round(TYPICAL_ANSWERS[search.strategy] * scale) * search.results_wanted
         else:
             needed = search.panel * search.size
         answers[search.action_type_id] += needed

@@ -4,7 +4,6 @@ from django.db.models import F
 
 from annotator_app.core.sheets import from_sheet
 from annotator_app.models.searches import Node
-from annotator_app.selectors.nodes import probe_report
 from annotator_app.selectors.studies import demand
 from annotator_app.services.nodes import record_model_answers
 from annotator_app.services.planning import advance_search
@@ -100,6 +99,13 @@ def test_an_adaptive_result_is_exploratory_until_a_fresh_panel_confirms_it(proje
     assert demand(study).finished
 
 
+def test_a_refuted_result_is_not_counted_as_found(finished, api, run_jobs):
+    api.post(f"/api/v1/nodes/{finished.nodes.get(result='minimal').pk}/confirm/")
+    assert tree(api, finished)["search"]["results"] == 1
+    answer_all(finished.study, run_jobs, lambda node: RIGHT)
+    assert tree(api, finished)["search"]["results"] == 0
+
+
 def test_a_probe_asks_for_a_part_on_each_version_that_holds_it(finished, api, run_jobs):
     root = finished.nodes.get(depth=0)
     body = {"part": "Arm", "accepted": "hand; elbow", "rejected": ["leg"], "points": [[0.05, 0.5]]}
@@ -107,14 +113,16 @@ def test_a_probe_asks_for_a_part_on_each_version_that_holds_it(finished, api, ru
     run_jobs()
     cuts = {node["cut"] for node in tree(api, probe["id"])["nodes"]}
     assert cuts == {"", "TR", "BR", "scale", "drop0", "drop1"}  # The others lose the left edge.
+    report = f"/api/v1/studies/{finished.study_id}/parts/"
+    assert api.get(report).json()["parts"][0]["spatial"]["undecided"] == 3
     person = arrival(finished.study)
     assert person.step["form"] == "part"
     assert (frames_of(person.step) == (255, 32, 32)).all(axis=-1).any()
     person.send({"turn": person.step["turn"], "leave": True})
     answer_all(finished.study, run_jobs, lambda node: ("leg", "") if node.cut else ("hands", ""))
-    [row] = probe_report(finished.study)
-    assert row["whole"].state == "recognised"
-    assert row["spatial"] == {"versions": 3, "recognised": 0, "rate": 0}
+    [row] = api.get(report).json()["parts"]
+    assert row["whole"] == {"versions": 1, "recognised": 1, "undecided": 0, "rate": 1}
+    assert row["spatial"] == {"versions": 3, "recognised": 0, "undecided": 0, "rate": 0}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ no test. The next person goes to the node where the walk stops, or to one of its
 that turns out unrecognised stops being a candidate, which is all that backing up takes.
 """
 
+from collections import Counter
 from functools import cached_property
 from operator import attrgetter
 
@@ -57,20 +58,25 @@ class _Search:
         self.tallies = {node: tally for node, tally in evidence.tallies.items() if any(tally)}
         self.total = Tally(*map(sum, zip(NO_ANSWERS, *self.tallies.values(), strict=True)))
         # A full fresh panel is evidence too: if it refutes a result, the search goes on from there.
-        for node, panel in evidence.panels.items():
-            if panel.answered >= self.settings.panel:
-                self.tallies[node] = evidence.tally(node).plus(panel)
+        for node in evidence.panels:
+            if any(pooled := evidence.pooled(node, self.settings.panel)):
+                self.tallies[node] = pooled
         self.tested = tuple(sorted({self.root, *self.tallies}, key=_by_key))
         # Ungraded answers are mostly wrong, so leaving them out would flatter every node.
-        self.expected = self.outlook(evidence.queue_right)
+        self.expected = self._outlook(evidence.queue_right)
         self.progress = Progress(self.verdict)
         self.claimed: list[Stimulus] = []
+        self.taken: set[Stimulus] = set()  # Known to be like a claimed result, or below one.
+        self.compared: Counter[Stimulus] = Counter()  # With how many of the claimed, so far.
 
     def tally(self, node: Stimulus) -> Tally:
         return self.tallies.get(node, NO_ANSWERS)
 
     def outlook(self, share_right: float, *, except_for: Stimulus | None = None) -> Outlook:
         """The belief if that share of the ungraded answers is right (and none of one node's)."""
+        return self._outlook(share_right, except_for) if self.total.ungraded else self.expected
+
+    def _outlook(self, share_right: float, except_for: Stimulus | None = None) -> Outlook:
         counts = []
         for node in self.tested:
             right, wrong, ungraded, _ = self.tallies.get(node, NO_ANSWERS)
@@ -114,8 +120,7 @@ class _Search:
         """The node below `start` that is the best bet for a minimal video."""
         dead_ends: set[Stimulus] = set()
         for node in self.expected.minimal:
-            is_candidate = self.expected.chance(node) > 0.5
-            if is_candidate and (end := self.descend(node, start, LONGEST_JUMP, dead_ends)):
+            if end := self.descend(node, start, LONGEST_JUMP, dead_ends):
                 return end
         return None
 
@@ -141,8 +146,15 @@ class _Search:
         return any(self.is_below(node, top) for top in self.pruned)
 
     def allowed(self, node: Stimulus, start: Stimulus) -> bool:
-        taken = any(_alike(node, r) or self.is_below(node, r) for r in self.claimed)
-        return not taken and not self.is_pruned(node) and self.is_below(node, start)
+        return not self.is_taken(node) and not self.is_pruned(node) and self.is_below(node, start)
+
+    def is_taken(self, node: Stimulus) -> bool:
+        if node not in self.taken:
+            new, self.compared[node] = self.claimed[self.compared[node] :], len(self.claimed)
+            if not any(_alike(node, result) or self.is_below(node, result) for result in new):
+                return False
+            self.taken.add(node)
+        return True
 
     def descend(
         self, node: Stimulus, start: Stimulus, jumps: int, dead_ends: set[Stimulus]

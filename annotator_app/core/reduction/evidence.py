@@ -118,6 +118,11 @@ class Evidence:
     def panel(self, stimulus: Stimulus) -> Tally:
         return self.panels.get(stimulus, NO_ANSWERS)
 
+    def pooled(self, stimulus: Stimulus, panel: int) -> Tally:
+        """The search's answers and, once it has `panel` answers, its fresh panel's."""
+        own, fresh = self.tally(stimulus), self.panel(stimulus)
+        return own.plus(fresh) if fresh.answered >= panel else own
+
     def adding(self, stimulus: Stimulus, change: Tally, purpose: str = "search") -> "Evidence":
         if purpose == "confirm":
             return replace(

@@ -10,14 +10,15 @@ from annotator_app.core.reduction.stimulus import Rules, Stimulus, family
 
 
 class Outlook:
-    """P(recognised) for any stimulus, and P(minimal) for the tested ones."""
+    """P(recognised) for any stimulus, and P(minimal) for the tested ones that probably are."""
 
     def __init__(
         self, root: Stimulus, settings: Settings, tested: tuple[Stimulus, ...], counts: Counts
     ) -> None:
         self._belief = Belief(root, tested, counts, settings.threshold)
-        fringe, self._rows, children = _neighbourhood(tested, settings.rules)
         chance, variance = self._belief.of_tested
+        likely = np.flatnonzero(chance > 0.5)
+        fringe, self._rows, children = _neighbourhood(tested, tuple(likely), settings.rules)
         if fringe:
             beyond = self._belief.predict(fringe)
             chance = np.concatenate([chance, beyond.chance])
@@ -25,8 +26,9 @@ class Outlook:
         self._chance, self._variance = chance.tolist(), variance.tolist()
         self._further: dict[Stimulus, tuple[float, float]] = {}
         # P(minimal) = P(it is recognised) x Π P(a child is not); the last row pads small families.
-        minimal = chance[: len(tested)] * np.append(1 - chance, 1.0)[children].prod(axis=1)
-        self.minimal = {tested[row]: float(minimal[row]) for row in np.argsort(-minimal)}
+        minimal = chance[likely] * np.append(1 - chance, 1.0)[children].prod(axis=1)
+        order = np.argsort(-minimal, kind="stable")
+        self.minimal = {tested[likely[row]]: float(minimal[row]) for row in order}
 
     def estimates(self, stimuli: list[Stimulus]) -> list[tuple[float, float]]:
         """P(recognised) and the variance of the margin, for each stimulus."""
@@ -50,14 +52,15 @@ outlook_for = lru_cache(maxsize=8)(Outlook)
 
 @lru_cache(maxsize=8)
 def _neighbourhood(
-    tested: tuple[Stimulus, ...], rules: Rules
+    tested: tuple[Stimulus, ...], parents: tuple[int, ...], rules: Rules
 ) -> tuple[tuple[Stimulus, ...], dict[Stimulus, int], np.ndarray]:
-    """The untested children of tested stimuli, a row for each of both, and each family's rows."""
+    """The untested children of some tested stimuli, a row for every stimulus, and each family's."""
     rows = {stimulus: row for row, stimulus in enumerate(tested)}
     families = [
-        [rows.setdefault(child, len(rows)) for _, child in family(s, rules)] for s in tested
+        [rows.setdefault(child, len(rows)) for _, child in family(tested[parent], rules)]
+        for parent in parents
     ]
-    children = np.full((len(tested), max(map(len, families))), -1)
+    children = np.full((len(parents), max(map(len, families), default=0)), -1)
     for row, members in enumerate(families):
         children[row, : len(members)] = members
     return tuple(rows)[len(tested) :], rows, children

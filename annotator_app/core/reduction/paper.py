@@ -100,9 +100,8 @@ class _Walk:
 
     def chance_minimal(self, node: Stimulus) -> float:
         """Independent flat priors, with every ungraded answer counted against the result."""
-        threshold = self.settings.threshold
-        own = self.evidence.tally(node)
-        children = map(self.evidence.tally, self.children(node))
+        threshold, panel = self.settings.threshold, self.settings.panel
+        own, *children = (self.evidence.pooled(n, panel) for n in (node, *self.children(node)))
         return chance_above(own.right, own.wrong + own.ungraded, threshold) * math.prod(
             1 - chance_above(child.right + child.ungraded, child.wrong, threshold)
             for child in children

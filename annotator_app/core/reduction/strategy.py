@@ -125,11 +125,12 @@ class Strategy(ABC):
     def _state(self, stimulus: Stimulus, evidence: Evidence, progress: Progress) -> State:
         if stimulus in evidence.pruned:
             return "pruned"
-        if stimulus in progress.found:
+        if stimulus in progress.found and self._confirmation(stimulus, evidence) != "refuted":
             return "minimal"
         if not evidence.tally(stimulus).asked + evidence.panel(stimulus).asked:
             return "untested"
-        verdict = progress.verdict(stimulus)
+        fresh = evidence.panel(stimulus).verdict(self.settings.panel, self.settings.threshold)
+        verdict = progress.verdict(stimulus) if fresh is None else fresh  # As the rate beside it.
         return "open" if verdict is None else "recognised" if verdict else "unrecognised"
 
     def _link(

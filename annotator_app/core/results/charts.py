@@ -33,7 +33,8 @@ def rates_figure(families: Sequence[Family]) -> Figure:
         offsets = np.random.default_rng(0).uniform(-0.2, 0.12, len(rates))
         colour = ROLE_COLOURS[spread.name]
         axes.scatter(column + offsets, rates, s=14, color=colour, alpha=0.6, lw=0, clip_on=False)
-        axes.errorbar(column + 0.24, spread.mean, spread.sd, fmt="o", color="black", capsize=3)
+        axes.errorbar(column + 0.24, spread.mean, spread.sd, fmt="none", color="black", capsize=3)
+        axes.plot(column + 0.24, spread.mean, "o", color="black", clip_on=False)
         axes.annotate(rate_text(spread.mean or 0), (column + 0.3, spread.mean), va="center")
     labels = [
         s.label.replace(" ", "\n") + " †" * s.exploratory + f"\n(n = {s.count})" for s in spreads

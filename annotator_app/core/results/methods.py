@@ -147,8 +147,8 @@ def _conduct(conduct: Conduct) -> Iterable[str]:
     yield (
         f"In all, {_count(conduct.participants, 'participant')}, recruited through "
         f"{_listed(conduct.providers)}, gave {_count(conduct.answers, 'answer')} in free text. "
-        "Each participant identity saw at most one stimulus of each action type, and had "
-        f"{_count(conduct.practice_trials, 'practice trial')} and "
+        "Each participant identity saw at most one stimulus of each action type. A full visit "
+        f"had {_count(conduct.practice_trials, 'practice trial')} and "
         f"{_count(conduct.catch_trials, 'catch trial')}."
     )
     if reasons := [f"{count:,}: {reason}" for reason, count in conduct.excluded.items()]:

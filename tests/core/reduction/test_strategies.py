@@ -175,6 +175,17 @@ def test_a_refuted_result_gives_way_to_the_next():
     assert [result.stimulus for result in plan.results] == [lucky]
 
 
+def test_a_refuted_result_of_the_paper_strategy_is_no_longer_shown_as_likely():
+    first = simulate(SMALL, sharp, "paper")
+    [wrong] = first.minimal
+    lucky = wrong.children()["TL"]
+    evidence = replace(first.evidence, confirming=frozenset([wrong]))
+    plan = resume(make_strategy("paper", SMALL), evidence, lambda s: sharp(s) or s == lucky)
+    [result] = plan.results
+    assert (result.confirmation, result.probability) == ("refuted", pytest.approx(0.5))  # 30 of 60
+    assert (plan.nodes[wrong].state, plan.nodes[lucky].state) == ("recognised", "recognised")
+
+
 @both
 def test_a_changed_verdict_reopens_the_search(name):
     done = simulate(SMALL, sharp, name)

@@ -3,7 +3,7 @@ import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
 import { messageOf } from "../lib/toast.js";
 import { NodePanel } from "../studies/node-panel.js";
-import { RESULTS, rateOf, sizeOf } from "../studies/nodes.js";
+import { RESULTS, answersOf, rateOf, sizeOf } from "../studies/nodes.js";
 import { Tree } from "../studies/tree.js";
 
 /** @typedef {import("../studies/nodes.js").Node} Node */
@@ -65,6 +65,17 @@ function showResults(results) {
   }));
 }
 
+/**
+ * Where a running search is at work, which is often far below its start.
+ * @param {Node[]} nodes
+ * @returns {Node | undefined}
+ */
+function busiest(nodes) {
+  const isAtWork = (/** @type {Node} */ node) => node.in_flight || (node.state === "open" && answersOf(node));
+  const atWork = search.kind === "reduction" ? nodes.filter(isAtWork) : [];
+  return atWork.sort((a, b) => answersOf(b) - answersOf(a))[0] ?? nodes[0];
+}
+
 async function refresh() {
   /** @type {{search: any, nodes: Node[]}} */
   const data = await api("GET", page.dataset.tree ?? "");
@@ -74,7 +85,7 @@ async function refresh() {
   const results = data.nodes.filter((node) => node.result);
   showState(data.nodes);
   showResults(results);
-  const chosen = data.nodes.find((node) => node.id === tree.chosen) ?? results[0] ?? data.nodes[0];
+  const chosen = data.nodes.find((node) => node.id === tree.chosen) ?? results[0] ?? busiest(data.nodes);
   if (!chosen) return;
   if (!tree.chosen) tree.reveal(chosen.id);
   choose(chosen);

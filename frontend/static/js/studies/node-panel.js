@@ -39,7 +39,7 @@ export class NodePanel {
       h("h3", {}, `${RESULTS[node.result] ?? node.label} · ${sizeOf(node)}`),
       h("div", { class: "screen" }, playingCanvas(node)),
       h("div", { class: "row" },
-        h("span", { class: "badge" }, node.result ? "recognised" : node.state),
+        h("span", { class: "badge" }, node.state === "minimal" ? "recognised" : node.state),
         answersOf(node) > 0 && node.exploratory && h("span", { class: "badge warn" }, "exploratory"),
         confirmation && h("span", { class: `badge ${CONFIRMATIONS[node.confirmation]}` }, confirmation)),
       h("p", { class: "small" }, figures(node).join(" ")),

@@ -7,6 +7,12 @@ import { CARD, layOut } from "./tree-layout.js";
 
 const AHEAD = 300; // Pixels beyond the view that are kept ready.
 
+/** @param {Node} node */
+function captionOf(node) {
+  if (node.confirmation === "refuted") return "refuted";
+  return RESULTS[node.result] ?? (node.pruned ? "pruned" : node.label.replace(/ cropped$/, " cut"));
+}
+
 export class Tree {
   /**
    * @param {HTMLElement} view
@@ -96,7 +102,7 @@ export class Tree {
     card.append(
       h("span", {}, h("b", {}, rateOf(node)), count),
       h("span", { class: "interval", style: { "--low": low, "--high": high, "--threshold": threshold } }),
-      h("span", {}, RESULTS[node.result] ?? (node.pruned ? "pruned" : node.label.replace(/ cropped$/, " cut"))),
+      h("span", {}, captionOf(node)),
       h("span", { class: "muted" }, node.ungraded ? `${node.ungraded} of ${answersOf(node)} ungraded` : sizeOf(node)),
     );
   }
