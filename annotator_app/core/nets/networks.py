@@ -105,15 +105,19 @@ class Network:
         return torch.from_numpy(np.array(flows).clip(-8, 8)).permute(0, 3, 1, 2).half()
 
     def fit(self, described: Sequence[Described], positive: np.ndarray, seed: int) -> Scorer:
-        """Every batch is half positives and half negatives, however few the positives are."""
+        """Every batch is half positives and half negatives, and every negative is seen."""
         torch.manual_seed(seed)
         rng = np.random.default_rng(seed)
         head = HEADS[self.family](self.steps).to(self.device)
         optimiser = torch.optim.AdamW(head.parameters(), lr=2e-3, weight_decay=0.05)
-        kinds = np.flatnonzero(positive), np.flatnonzero(~positive)
+        updates = max(UPDATES, int((~positive).sum()) // HALF_BATCH + 1)
+        halves = [
+            np.resize(rng.permutation(np.flatnonzero(kind)), (updates, HALF_BATCH))
+            for kind in (positive, ~positive)
+        ]
         wanted = torch.tensor([1.0, 0.0], device=self.device).repeat_interleave(HALF_BATCH)
-        for _ in range(UPDATES):
-            batch = [described[n] for kind in kinds for n in rng.choice(kind, HALF_BATCH)]
+        for numbers in np.hstack(halves):
+            batch = [described[n] for n in numbers]
             loss = nn.functional.binary_cross_entropy_with_logits(self._ask(head, batch), wanted)
             optimiser.zero_grad()
             loss.backward()
