@@ -1,26 +1,52 @@
 """Make the data folder and the database ready for this version of the program."""
 
-from pathlib import Path
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 from filelock import FileLock
 
-from annotator_app import migrations
+from server import schema
+
+POSTGRES_LOCK = 0x7072_6178  # Any number will do, so long as every machine uses it.
 
 
 def prepare() -> None:
     """Create or upgrade the tables. When there is nothing to do, this takes two queries."""
-    if _pending():
+    if schema.applied_migrations() == schema.known_migrations():
+        return
+    with changing_schema():
+        applied = schema.applied_migrations()
+        schema.refuse_newer(applied, "This data")
+        if applied != schema.known_migrations():
+            if applied:
+                _back_up()
+            schema.migrate()
+
+
+@contextmanager
+def changing_schema() -> Iterator[None]:
+    """One process at a time, whichever machine it is on."""
+    if connection.vendor != "postgresql":
         with FileLock(settings.HOME / "migrate.lock"):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [POSTGRES_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [POSTGRES_LOCK])
 
 
-def _pending() -> set[str]:
-    known = {path.stem for path in Path(migrations.__file__).parent.glob("[0-9]*.py")}
-    applied = MigrationRecorder(connection).applied_migrations()
-    if not any(app == "sessions" for app, _ in applied):  # The last to be applied.
-        return known
-    return known - {name for app, name in applied if app == "annotator_app"}
+def _back_up() -> None:
+    """Only the tables: an upgrade never changes stored files."""
+    from server.backups.writing import back_up_tables
+
+    path = settings.HOME / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    path.parent.mkdir(exist_ok=True)
+    print(f"Upgrading the data, after a backup of its tables to {path}.", file=sys.stderr)
+    back_up_tables(path)
