@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import cv2
 import httpx
 import numpy as np
+import psutil
 
 from annotator_app.core import geometry, pretrained
 from annotator_app.core.assist.shapes import editable
@@ -125,6 +126,11 @@ def finished(api: httpx.Client, path: str, body: dict) -> dict:
     return job["result"]
 
 
+def cpu_seconds(server: Server) -> float:
+    parent = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:2]) for process in (parent, *parent.children()))
+
+
 def time_clicks(report: Report, clip: Clip) -> None:
     """From a request to a running server until its answer, as the editor sees it."""
     with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server:
@@ -138,6 +144,7 @@ def time_clicks(report: Report, clip: Clip) -> None:
         started = time.perf_counter()
         finished(api, "videos/1/encodings/", {"frames": [1], "now": True})
         report.figure("encode another frame", time.perf_counter() - started, "s")
+        before = cpu_seconds(server)
         for point in np.random.default_rng(0).uniform(0, clip.size, (10, 2)).tolist():
             clicks = [[*point, 1]]
             for refinement in ([100, 100, 0], [300, 160, 1], [20, 20, 0], None):
@@ -145,6 +152,8 @@ def time_clicks(report: Report, clip: Clip) -> None:
                 finished(api, "videos/1/frames/1/outline/", {"method": "model", "clicks": clicks})
                 waits.append(1000 * (time.perf_counter() - started))
                 clicks += [refinement] if refinement else []
+        spent = 1000 * (cpu_seconds(server) - before) / len(waits)
+    report.figure("a click, in the server and its worker", spent, "CPU ms")
     report.figure("a click through REST, median", float(np.median(waits)), "ms")
     report.figure("a click through REST, p95", float(np.percentile(waits, 95)), "ms", at_most=200)
 

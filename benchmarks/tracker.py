@@ -8,18 +8,21 @@ tracker's key after each correction, and is given just what the editor would be 
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from annotator_app.core.assist.shapes import editable
 from annotator_app.core.assist.tracker import TRACKER, Tracker
 from annotator_app.core.errors import InputError
-from annotator_app.core.geometry import box_iou, mask_bounds
-from annotator_app.core.labels import Boxes, Track
-from benchmarks.masked_clips import clips
+from annotator_app.core.geometry import box_iou, mask_bounds, mask_iou
+from annotator_app.core.labels import Boxes, Outline, Track
+from benchmarks.masked_clips import Clip, clips
 from benchmarks.report import Report
 
 GOOD = 0.7
+GAP = 20
 
 
 def put(boxes: Boxes, new: Boxes, replaced: np.ndarray) -> Boxes:
@@ -60,6 +63,17 @@ def true_boxes(masks: np.ndarray) -> Boxes:
     return Boxes.of(list(seen), list(seen.values()))
 
 
+def outline_overlaps(clip: Clip, masks: np.ndarray) -> list[float]:
+    """Mean mask IoU between true outlines on frames 0 and 20: interpolated, and then tracked."""
+    track = Track(1, "actor", outlines=[Outline(n, editable(masks[n])) for n in (0, GAP)])
+    pictures = replace(clip.frames(), count=GAP + 1)
+    found = Tracker(pictures, clip.size).track(track, "polygons", 0).found.outlines
+    tracked = replace(track, outlines=sorted(track.outlines + found, key=lambda key: key.frame))
+    shown = (arm.outlines_at(range(1, GAP)) for arm in (track, tracked))
+    scores = [[mask_iou(o.to_mask(*clip.size), masks[o.frame]) for o in arm] for arm in shown]
+    return np.mean(scores, axis=1).tolist()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["train", "test"], default="test")
@@ -67,6 +81,7 @@ def main() -> int:
     cv2.setNumThreads(1)
     linear = tracked = 0
     waits: list[float] = []
+    overlaps = []
     print(f"{'actor':<24}{'frames':>8}{'linear':>8}{'tracker':>8}")
     for clip in clips(split):
         for name, masks in clip.actors():
@@ -75,10 +90,14 @@ def main() -> int:
             helped = key_frames_needed(truth, pressing(Tracker(clip.frames(), clip.size), waits))
             print(f"{name:<24}{len(truth):>8}{without:>8}{helped:>8}", flush=True)
             linear, tracked = linear + without, tracked + helped
+            if masks[0].any() and masks[GAP].any():
+                overlaps.append(outline_overlaps(clip, masks))
     report = Report()
     report.figure(f"key frames with linear interpolation ({split})", linear)
     report.figure(f"key frames with the tracker ({split})", tracked)
     report.figure("fewer key frames", linear / tracked, "x", at_least=2)
     report.figure("one press of the key, median", float(np.median(waits)), "CPU s")
     report.figure("one press of the key, longest", max(waits), "CPU s")
+    for arm, overlap in zip(("interpolated", "tracked"), np.mean(overlaps, axis=0), strict=True):
+        report.figure(f"mask IoU between outlines {GAP} frames apart, {arm}", overlap)
     return report.exit_code

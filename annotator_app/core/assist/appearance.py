@@ -1,4 +1,4 @@
-"""What the actor looked like on its key frame. This evidence never drifts, however long the pass."""
+"""What the actor looked like on its key frame: evidence that cannot drift."""
 
 from collections.abc import Callable
 
