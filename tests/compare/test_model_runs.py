@@ -11,9 +11,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotator_app.core import pretrained
+from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.searches import Search
 from annotator_app.selectors.nodes import node_frames
 from annotator_app.selectors.results import Results
+from annotator_app.services.model_runs import material_of
 from tests.support.results import WORDS, run_to_end, small_search
 from tests.support.video_models import OWN, examples_zip, published_study, sharp_eyed
 
@@ -137,6 +139,17 @@ def test_uploaded_scores_give_what_the_callable_gives(api, start, run_jobs):
     run_jobs()
     assert api.get(url).json()["result"] == start("sharp", searches=False)[1]["result"]
     assert upload(lines).status_code == 409
+
+
+def test_a_classifier_of_one_action_need_not_score_the_others(api, start, run_jobs):
+    url, _ = start("scores", negatives=0)
+    clips = material_of(ModelRun.objects.get()).clips
+    rows = [f"{c.id},Rowing,0.5" for c in clips if (c.role, c.asked) == ("stimulus", "Rowing")]
+    table = SimpleUploadedFile("s.csv", "\n".join(["clip,class,score", *rows]).encode())
+    api.post(f"{url}scores/", {"file": table}, "multipart")
+    run_jobs()
+    result = api.get(url).json()["result"]
+    assert (result["naming"], result["drops"]["families"]) == (None, 1)
 
 
 def test_a_request_cannot_name_code_and_faults_name_their_cause(api, start, study):

@@ -9,7 +9,7 @@ import numpy as np
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats.archives import Entry
 from annotator_app.core.nets.classes import folded
-from annotator_app.core.nets.clips import Material
+from annotator_app.core.nets.clips import Clip, Material
 from annotator_app.core.nets.experiment import Answers
 from annotator_app.core.spreadsheet import csv_chunks, read_table
 
@@ -50,15 +50,18 @@ def read_scores(data: bytes, name: str, material: Material) -> Answers:
     scored = ~np.isnan(answers.scores)
     if not scored.any():
         raise InputError(f"{name}: no clip has a score for its class in clips.csv.")
-    for roles in (("full",), ("stimulus",), ("positive", "negative"), ("supplied",)):
-        wanted = material.having(*roles)
-        if (scored & wanted).any() and len(missing := np.flatnonzero(wanted & ~scored)):
-            first = material.clips[missing[0]]
-            raise InputError(
-                f"{name}: {len(missing):,} of the {' and '.join(roles)} clips lack a score, such "
-                f"as {first.id} for {first.asked}. Score all of them or none."
-            )
+    started = {_test_of(material.clips[n]) for n in np.flatnonzero(scored)}
+    unscored = (material.clips[n] for n in np.flatnonzero(~scored))
+    if missing := [clip for clip in unscored if _test_of(clip) in started]:
+        raise InputError(
+            f"{name}: {len(missing):,} of the clips lack a score, such as {missing[0].id} for "
+            f"{missing[0].asked}. Score all of an action's clips in a test, or none."
+        )
     return answers
+
+
+def _test_of(clip: Clip) -> tuple[str, str]:
+    return "positive" if clip.role == "negative" else clip.role, clip.asked
 
 
 def _probability(text: str, place: str) -> float:
