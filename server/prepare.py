@@ -9,12 +9,18 @@ from django.db import connection
 from django.utils import timezone
 from filelock import FileLock
 
+from annotator_app.services.keys import require_same_key
 from server import schema
 
 POSTGRES_LOCK = 0x7072_6178  # Any number will do, so long as every machine uses it.
 
 
 def prepare() -> None:
+    upgrade()
+    require_same_key()
+
+
+def upgrade() -> None:
     """Create or upgrade the tables. When there is nothing to do, this takes two queries."""
     if schema.applied_migrations() == schema.known_migrations():
         return

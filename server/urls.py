@@ -1,5 +1,7 @@
 """Every address. A module of `api` or `views` declares its own."""
 
+import sys
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import include, path
@@ -7,6 +9,7 @@ from django.urls import include, path
 from annotator_app import api, views
 from annotator_app.api.errors import error_response
 from annotator_app.discovery import modules_of
+from annotator_app.services.outages import outage
 
 
 def _patterns(package: object) -> list[object]:
@@ -37,4 +40,6 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def handler500(request: HttpRequest) -> HttpResponse:
+    if cause := outage(sys.exception()):  # Before the view, as when a session is looked up.
+        return _problem(request, 503, "unavailable", f"{cause} Try again shortly.")
     return _problem(request, 500, "server_error", "Something went wrong. The server's log has why.")

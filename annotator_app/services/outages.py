@@ -7,7 +7,7 @@ from django.db import InterfaceError, OperationalError
 from annotator_app.storage import StoreError
 
 
-def outage(error: BaseException) -> str:
+def outage(error: BaseException | None) -> str:
     """The cause in words, or nothing if the error is of another kind."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The server's disk is full."

@@ -26,7 +26,7 @@ from annotator_app.services.jobs import Progress, no_progress
 from annotator_app.services.recruiting import hold_paid_studies
 from server import schema
 from server.backups import tables
-from server.prepare import changing_schema, prepare
+from server.prepare import changing_schema, upgrade
 
 
 def restore(path: Path, progress: Progress = no_progress) -> int:
@@ -91,7 +91,7 @@ def _no_server() -> Iterator[None]:
 def _require_empty() -> None:
     if not schema.applied_migrations():
         return
-    prepare()
+    upgrade()
     if Project.with_binned.exists() or Participant.objects.exists():
         raise ConflictError(
             "This installation has data of its own, which a restore never overwrites. "

@@ -108,6 +108,8 @@ def audit(stack, people):
         jobs = f"{people.project}jobs/?status="
         return not any(people.call("GET", jobs + s)["count"] for s in ("pending", "running"))
 
+    for job in people.jobs:
+        people.finish(job)
     wait_until(settled, "the last jobs")
     stack.run("verify")
     stack.run("backup", stack.folder / "audit.zip")
@@ -138,6 +140,7 @@ def audit(stack, people):
         "videos": len(rows["video"]),
         "jobs followed": len(people.jobs),
         "jobs run again": sum(row["attempts"] > 1 for row in rows["job"]),
+        "retry buttons pressed": people.rounds["retry"],
         "rounds of reading": people.rounds["reader"],
         "statuses": dict(people.statuses),
     }

@@ -96,7 +96,12 @@ class People:
         return row
 
     def finish(self, job):
+        """A job that is killed five times stops, as it should, and its retry button is pressed."""
         row = self.follow(f"jobs/{job}/", "status", ("pending", "running"))
+        if row["status"] == "failed" and "died" in row["error"]:
+            self.rounds["retry"] += 1
+            self.api.post(f"jobs/{job}/retry/")
+            return self.finish(job)
         assert row["status"] == "done", row
         return row["result"]
 

@@ -83,13 +83,15 @@ def test_everything_comes_back_with_paid_studies_held_and_verify_finds_damage(tm
     storage.delete(original_name(second.sha256))
     Campaign.objects.filter(pk=paid.pk).update(paid=paid.paid + 1)
     Node.objects.filter(pk=Node.objects.earliest("pk").pk).update(right=7)
-    settings.SECRET_KEY = "a new one"
-    with pytest.raises(CommandError, match="7 problem"):
+    with pytest.raises(CommandError, match="6 problem"):
         call_command("verify", stdout=(out := io.StringIO()))
-    for words in ("match its hash", "is damaged", "is missing", "ledger", "answers", "secret key"):
+    for words in ("match its hash", "is damaged", "is missing", "ledger", "answers"):
         assert words in out.getvalue()
     with pytest.raises(CommandError, match="lost 1 file"):
         praxino("backup", backup)
+    settings.SECRET_KEY = "a new one"
+    with pytest.raises(CommandError, match="another secret key"):
+        praxino("token")
 
 
 def test_what_is_written_during_a_backup_is_in_it_whole_or_not_at_all(project, tmp_path):

@@ -6,10 +6,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from annotator_app import storage
-from annotator_app.models.visits import Participant
 from annotator_app.selectors import integrity
 from annotator_app.services.jobs import Progress
-from annotator_app.services.visits import identity_of
 from server.backups.tables import snapshot
 from server.management.base import PraxinoCommand
 
@@ -20,19 +18,13 @@ class Command(PraxinoCommand):
     def handle(self, **options: Any) -> None:
         with self.progress("Verifying") as progress:
             with snapshot():
-                problems = [*integrity.row_problems(), *_key_problems()]
+                problems = list(integrity.row_problems())
             problems += _file_problems(progress)
         for problem in problems:
             self.stdout.write(problem)
         if problems:
             raise CommandError(f"Found {len(problems):,} problem(s).")
         self.stdout.write("Files and rows are sound.")
-
-
-def _key_problems() -> Iterator[str]:
-    person = Participant.objects.exclude(worker_id="").order_by("pk").first()
-    if person and person.identity != identity_of(person.provider, person.worker_id):
-        yield "The secret key has changed, so returning participants look new. Put it back."
 
 
 def _file_problems(progress: Progress) -> Iterator[str]:
