@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from annotator_app.core.segmentation.tables import tables
 from annotator_app.core.segmentation.workers import available_cores
 from benchmarks.crf.data import RealClips
 from benchmarks.report import Report
+
+DENSER = "  gain from sampling twice as densely"
 
 
 @dataclass
@@ -72,14 +75,12 @@ def measure(run: TimedRun, report: Report, show_tables: bool) -> None:
     dense = timed_run(plan, run.source, run.folder, "dense")
     usual, denser = (r.tables["segmentation"]["models"][main_model(False)] for r in (run, dense))
     nothing = run.tables["segmentation"]["models"][ALL_BACKGROUND]
-    for task in TASKS:
-        score = usual["accuracy"][task]
-        report.figure(f"Trilayer, {task} accuracy", score, "%", at_least=nothing["accuracy"][task])
-        gain = denser["accuracy"][task] - score
-        report.figure("  gain from sampling twice as densely", gain, "points", at_most=2)
+    for (key, title), task in product((("accuracy", "accuracy"), ("iou", "IoU")), TASKS):
+        score, floor = usual[key][task], nothing[key][task]
+        report.figure(f"Trilayer, {task} {title}", score, "%", at_least=floor)
+        report.figure(DENSER, denser[key][task] - score, "points", at_most=2)
     report.figure("Trilayer, foreground IoU", usual["foreground_iou"], "%")
-    gain = denser["foreground_iou"] - usual["foreground_iou"]
-    report.figure("  gain from sampling twice as densely", gain, "points", at_most=2)
+    report.figure(DENSER, denser["foreground_iou"] - usual["foreground_iou"], "points")
     if show_tables:
         print_tables(run.tables)
 

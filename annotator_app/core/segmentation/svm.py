@@ -52,7 +52,10 @@ class LinearSvms:
         )
         rotated = found.x.reshape(scale.shape) * scale
         w = self._axes @ rotated[:-1]
-        return np.vstack([w, rotated[-1] - self._mean @ w]).astype(np.float32)
+        weights = np.vstack([w, rotated[-1] - self._mean @ w]).astype(np.float32)
+        untaught = ~(self._targets > 0).any(axis=0)
+        weights[:-1, untaught], weights[-1, untaught] = 0, NEVER
+        return weights
 
 
 def margins(weights: np.ndarray, features: np.ndarray) -> np.ndarray:

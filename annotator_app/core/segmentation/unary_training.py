@@ -1,14 +1,13 @@
 """Train the supervoxel classifiers, choosing each one's penalty by cross-validation."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from annotator_app.core.segmentation import unaries
 from annotator_app.core.segmentation.chunks import Graph
 from annotator_app.core.segmentation.classes import Classes
-from annotator_app.core.segmentation.svm import NEVER, LinearSvms, balance, margins
+from annotator_app.core.segmentation.svm import LinearSvms, balance, margins
 from annotator_app.core.segmentation.truth import PixelTruth
 from annotator_app.core.segmentation.workers import Workers
 
@@ -45,31 +44,32 @@ def train(
     targets = unaries.targets(classes)[pairs]
     usable = [int(fold) for fold in np.unique(folds) if pairs[folds != fold].any()]
 
-    def attempt(task: tuple[int, float]) -> tuple[np.ndarray, np.ndarray]:
-        held = folds == task[0]
-        weights = _fit(features[~held], targets[~held], task[1])
-        slack = np.maximum(1 - targets[held] * margins(weights, features[held]), 0)
-        return weights, (balance(targets[held]) * slack**2).sum(axis=0)
-
-    attempts = list(workers.each(attempt, list(product(usable, PENALTIES))))
+    attempts = []
+    for done, fold in enumerate(usable):
+        workers.report(done / (len(usable) + 1))
+        attempts.append(_try_penalties(features, targets, folds == fold, workers))
     columns = np.arange(targets.shape[1])
     choice = np.full(len(columns), PENALTIES.index(DEFAULT_PENALTY))
     if len(usable) > 2:
-        losses = np.reshape([loss for _, loss in attempts], (len(usable), len(PENALTIES), -1))
         common = np.all([(targets[folds == fold] > 0).any(axis=0) for fold in usable], axis=0)
-        choice[common] = losses.sum(axis=0).argmin(axis=0)[common]
-    held_out = {}
-    for place, fold in enumerate(usable):
-        tried = np.array([w for w, _ in attempts[place * len(PENALTIES) :][: len(PENALTIES)]])
-        held_out[fold] = tried[choice, :, columns].T
+        choice[common] = np.sum([losses for _, losses in attempts], axis=0).argmin(axis=0)[common]
+    held_out = {
+        fold: tried[choice, :, columns].T for fold, (tried, _) in zip(usable, attempts, strict=True)
+    }
     penalties = np.take(PENALTIES, choice)
-    (weights,) = workers.map(lambda penalty: _fit(features, targets, penalty), [penalties])
+    (weights,) = workers.map(LinearSvms(features, targets).fit, [penalties])
     taught = {fold: np.unique(pairs[folds != fold]) for fold in usable}
     return Classifiers(weights, penalties, held_out, taught)
 
 
-def _fit(features: np.ndarray, targets: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
-    weights = LinearSvms(features, targets).fit(penalty)
-    untaught = ~(targets > 0).any(axis=0)
-    weights[:-1, untaught], weights[-1, untaught] = 0, NEVER
-    return weights
+def _try_penalties(
+    features: np.ndarray, targets: np.ndarray, held: np.ndarray, workers: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each penalty, the weights trained without the held samples, and their losses on those.
+
+    Folds take turns, so that only one copy of the samples is in memory.
+    """
+    tried = list(workers.map(LinearSvms(features[~held], targets[~held]).fit, PENALTIES))
+    slacks = (np.maximum(1 - targets[held] * margins(w, features[held]), 0) for w in tried)
+    shares = balance(targets[held])
+    return np.array(tried), np.array([(shares * slack**2).sum(axis=0) for slack in slacks])

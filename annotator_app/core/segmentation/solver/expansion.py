@@ -96,7 +96,7 @@ def _expand(
     first = np.zeros(n + count + 1, np.int32)
     first[1 : n + 1] = np.cumsum(np.bincount(edges.ravel(), minlength=n) + 1)
     arcs = 2 * (len(edges) + n)
-    head, twin = np.zeros((2, arcs), np.int32)
+    head, twin = np.zeros((2, arcs), np.uint32)  # unsigned, so that they index with no check
     weight, capacity = np.zeros((2, arcs))
     moves.link_variables(edges, weights, first, head, twin, weight)
     strength = np.add.reduceat(weight[: first[n]], first[:n])
@@ -118,19 +118,18 @@ def _expand(
         moves.link_labels(labels, members, first, head, twin)
         return True
 
-    _offer_until_settled(count, expand)
+    _settle(list(range(count)), expand, set())
     return labels
 
 
-def _offer_until_settled(count: int, expand: Callable[[int], bool]) -> None:
-    """Offer every label, round after round, until none gains. Those that gained go first.
+def _settle(order: list[int], expand: Callable[[int], bool], settled: set[int]) -> list[int]:
+    """Offer these labels, round after round, until none gains, and return their last order.
 
-    The order decides which local minimum is reached. As in Delong et al.'s program, the turn after
-    a refusal goes to the last label in line, so that the two nearly always agree.
+    `settled` holds the labels offered since the last gain. When only a few gain, they are settled
+    among themselves first. The order decides which local minimum is reached: as in Delong et al.'s
+    program, the turn after a refusal goes to the last in line, so that the two nearly always agree.
     """
-    order = list(range(count))
-    settled: set[int] = set()  # offered since the last gain
-    while len(settled) < count:
+    while not settled.issuperset(order):
         line, gained, refused = deque(order), [], []
         while line:
             alpha = line.popleft()
@@ -141,4 +140,7 @@ def _offer_until_settled(count: int, expand: Callable[[int], bool]) -> None:
                 refused.append(alpha)
                 line.rotate()
             settled.add(alpha)
+        if len(gained) < len(order) // 2:
+            gained = _settle(gained, expand, settled)
         order = gained + refused[::-1]
+    return order

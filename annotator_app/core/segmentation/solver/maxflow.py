@@ -32,6 +32,7 @@ def min_cut(
     queue = np.empty(n + 1, np.int32)  # a ring of the nodes that may still grow
     queued = np.empty(n, np.bool_)
     front = back = clock = 0
+    _push_to_neighbours(first, head, twin, capacity, excess)
     for i in range(n):
         queued[i] = excess[i] > 0
         parent[i] = ROOT if queued[i] else FREE
@@ -75,6 +76,23 @@ def min_cut(
     for i in range(n):
         queued[i] = parent[i] != FREE
     return queued
+
+
+@njit(inline="always")
+def _push_to_neighbours(
+    first: np.ndarray, head: np.ndarray, twin: np.ndarray, capacity: np.ndarray, excess: np.ndarray
+) -> None:
+    """Use up the paths of one arc, which need no tree."""
+    for i in range(len(excess)):
+        for arc in range(first[i], first[i + 1]):
+            if excess[i] <= 0:
+                break
+            flow = min(excess[i], capacity[arc], -excess[head[arc]])
+            if flow > 0:
+                capacity[arc] -= flow
+                capacity[twin[arc]] += flow
+                excess[i] -= flow
+                excess[head[arc]] += flow
 
 
 @njit(inline="always")
