@@ -14,7 +14,9 @@ LONG_FRAMES = 400  # A2D's short videos have up to 332 frames.
 
 
 def dataset_statistics(project: Project) -> dict[str, Any]:
-    ready = project.videos.filter(status=VideoStatus.READY).values_list("pk", "split", "frame_count")
+    ready = project.videos.filter(status=VideoStatus.READY).values_list(
+        "pk", "split", "frame_count"
+    )
     kinds = {pk: (split, frames > LONG_FRAMES) for pk, split, frames in ready}
     sides = Counter(split for split, _ in kinds.values())
     totals = {"videos": len(kinds), "unassigned": sides[""]} | {s: sides[s] for s in Split.values}

@@ -73,13 +73,14 @@ def nodes_csv(study: Study) -> Iterator[str]:
         *("node", "search", "search_name", "kind", "crowd", "action_type", *_NODE_COLUMNS),
         *("rate_low", "rate_high", "frame_count", "video_frames"),
     ]
-    rows = rated_nodes(list(searches.values()))
+    every = list(searches.values())
+    rows = (row for n in range(0, len(every), 20) for row in rated_nodes(every[n : n + 20]))
     return csv_chunks(header, (_node_cells(searches[row["search"]], row) for row in rows))
 
 
 def _searches(study: Study) -> dict[int, Search]:
     searches = study.searches.exclude(kind=Search.Kind.CONFIRMATION)
-    return searches.select_related("action_type").in_bulk()
+    return searches.select_related("action_type").order_by("pk").in_bulk()
 
 
 def _node_cells(search: Search, row: Row) -> list[object]:

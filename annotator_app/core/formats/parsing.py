@@ -183,7 +183,9 @@ def read_picture(content: bytes) -> tuple[np.ndarray, str]:
         with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
             check_mask_size(*image.size)
             return np.asarray(image), image.mode
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise ValueError(f"a mask has at most {MAX_MASK_PIXELS:,} pixels") from error
+    except (OSError, SyntaxError) as error:
         raise ValueError("not a complete PNG picture") from error
 
 

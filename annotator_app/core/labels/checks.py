@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from annotator_app.core.errors import InputError, LimitError
+from annotator_app.core.labels import wire
 from annotator_app.core.labels.keyframes import Boxes, Outline
 from annotator_app.core.labels.labelling import Labelling
 from annotator_app.core.labels.track import Track
-from annotator_app.core.labels.wire import reading
+from annotator_app.core.labels.wire import check_track_count, reading
 from annotator_app.core.taxonomy import Taxonomy
 
-MAX_TRACKS = 50_000
+MAX_TRACKS = wire.MAX_TRACKS
 MAX_VERTICES = 20_000  # In one outline.
 MAX_COORDINATE = 1e6
 
@@ -33,8 +34,7 @@ class Extent(Protocol):
 
 def check_labelling(labelling: Labelling, video: Extent) -> None:
     """Refuse shapes and frame numbers that cannot be right. Names are `label_problems`' job."""
-    if len(labelling.tracks) > MAX_TRACKS:
-        raise LimitError(f"An annotation holds at most {MAX_TRACKS:,} tracks.")
+    check_track_count(len(labelling.tracks))
     for number, count in Counter(track.id for track in labelling.tracks).most_common(1):
         if count > 1:
             raise InputError(f"Two tracks have the id {number}.")

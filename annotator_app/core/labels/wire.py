@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator_app.core.errors import InputError, UserError
+from annotator_app.core.errors import InputError, LimitError, UserError
 from annotator_app.core.geometry import Parts, RunLengths
 from annotator_app.core.labels.keyframes import SOURCES, Boxes, Outline, Source
 from annotator_app.core.labels.labelling import Labelling
@@ -17,6 +17,7 @@ from annotator_app.core.taxonomy import MAX_NAME
 
 Json = dict[str, Any]
 MAX_INTEGER = 2**31 - 1
+MAX_TRACKS = 50_000
 
 
 @contextmanager
@@ -32,10 +33,16 @@ def reading(place: str) -> Iterator[None]:
         raise InputError(f"{place}: this does not have the documented shape.") from error
 
 
+def check_track_count(count: int) -> None:
+    if count > MAX_TRACKS:
+        raise LimitError(f"An annotation holds at most {MAX_TRACKS:,} tracks.")
+
+
 def read_labelling(data: Json) -> Labelling:
     """Tracks without an id are numbered on from the highest one given."""
     with reading("tracks"):
         rows = _list(data.get("tracks", []))
+        check_track_count(len(rows))
         given = [integer(row["id"]) for row in rows if row.get("id") is not None]
     free = iter(range(max(given, default=0) + 1, 2 * MAX_INTEGER))
     tracks = []

@@ -89,4 +89,7 @@ def _why_no_picture(file: IO[bytes], name: str, size: int) -> InputError:
     _, _, references = head.partition(b"dref")
     if references[12:16] in (b"alis", b"url ") and references[16:20] == bytes(4):
         return screening.points_elsewhere(name)
-    return InputError(f"{name} has no picture that can be decoded: it is damaged or encrypted.")
+    return InputError(
+        f"{name} has no picture that can be decoded: it is damaged or encrypted, "
+        f"or far past the limit of {limits.MAX_PIXELS:,} pixels (8K)."
+    )
