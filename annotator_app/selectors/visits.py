@@ -21,7 +21,7 @@ def visit_by_token(token: str) -> Visit:
 
 
 def unseen_searches(visit: Visit) -> list[tuple[int, int, bool]]:
-    """(search, action type, has an open place) for each running search of an unseen type."""
+    """(search, action type, has an open place) for unseen searches that are worth waiting for."""
     if visit.study.status != Study.Status.LIVE:
         return []
     return _unseen_searches(visit.study_id, visit.participant_id)
@@ -30,13 +30,13 @@ def unseen_searches(visit: Visit) -> list[tuple[int, int, bool]]:
 @prepared
 def _unseen_searches(study: int, participant: int) -> QuerySet[Any, Any]:
     seen = Exposure.objects.filter(participant=participant).values("action_type")
-    searches = Search.objects.filter(
-        study=study, crowd=Search.Crowd.PEOPLE, status=Search.Status.RUNNING
-    )
+    going = (Search.Status.PREPARING, Search.Status.RUNNING)
+    searches = Search.objects.filter(study=study, crowd=Search.Crowd.PEOPLE, status__in=going)
     searches = searches.exclude(action_type__in=seen).annotate(
         has_place=Exists(open_nodes().filter(search=OuterRef("pk")))
     )
-    may_open = Q(kind=Search.Kind.REDUCTION) & ~Q(outcome=HELD_BY_GRADING)
+    unplanned = Q(outcome="")
+    may_open = unplanned | (Q(kind=Search.Kind.REDUCTION) & ~Q(outcome=HELD_BY_GRADING))
     worthwhile = searches.filter(Q(has_place=True) | may_open)
     return worthwhile.values_list("pk", "action_type", "has_place")
 

@@ -125,6 +125,13 @@ def test_a_late_answer_is_kept_and_never_overfills_a_panel(make_study):
     ]
 
 
+def test_the_first_to_arrive_waits_for_a_search_that_is_being_prepared(project, run_jobs):
+    early = arrival(live_study(project))
+    assert early.step["type"] == "wait"
+    run_jobs()
+    assert early.send({}).step["type"] == "trial"
+
+
 def test_waiting_ends_with_a_code_and_they_may_come_back_under_the_same_code(make_study, api):
     study = make_study(panel=1)
     arrival(study)
