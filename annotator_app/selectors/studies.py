@@ -14,7 +14,8 @@ HELD_BY_GRADING = "grading"  # A search's outcome while nothing but a grader can
 UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUSED)
 
 # The mean answers for one minimal video that `script/bench search` measures on simulated crowds.
-TYPICAL_ANSWERS = {"adaptive": 238, "paper": 1_904}
+_TYPICAL_ANSWERS = {"adaptive": 238, "paper": 1_904}
+_FOLLOWING_EVERY = 120_000  # Most simulated searches that follow every child take more than this.
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,17 @@ def expected_visits(study: Study) -> int:
     answers: Counter[int] = Counter()
     for search in searches.annotate(size=Count("nodes")):
         if search.kind == Search.Kind.REDUCTION:
-            scale = search.panel / 30 if search.is_fixed_panel else 1
-            needed = round(TYPICAL_ANSWERS[search.strategy] * scale) * search.results_wanted
+            answers[search.action_type_id] += _expected_answers(search)
         else:
-            needed = search.panel * search.size
-        answers[search.action_type_id] += needed
+            answers[search.action_type_id] += search.panel * search.size
     return max(answers.values(), default=0)
+
+
+def _expected_answers(search: Search) -> int:
+    typical = _TYPICAL_ANSWERS[search.strategy] * search.results_wanted
+    if not search.is_fixed_panel:
+        return typical
+    return round((_FOLLOWING_EVERY if search.follow == "every" else typical) * search.panel / 30)
 
 
 def open_nodes() -> QuerySet[Node]:

@@ -80,7 +80,7 @@ def dry_run(*, study: Study, assumptions: Assumptions, progress: Progress) -> di
     """Each figure has a `low`, `likely` and `high` value: the 10th, 50th and 90th percentile."""
     searches = _rehearsed(study)
     planned = [
-        Planned(s.action_type_id, Design(s.root, s.strategy, s.settings))
+        Planned(s.action_type_id, Design(s.root, s.strategy, s.settings, s.at_once))
         if s.kind == Search.Kind.REDUCTION
         else Planned(s.action_type_id, None, s.panel * s.size)
         for s in searches

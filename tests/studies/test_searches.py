@@ -4,7 +4,7 @@ from django.db.models import F
 
 from annotator_app.core.sheets import from_sheet
 from annotator_app.models.searches import Node
-from annotator_app.selectors.studies import demand
+from annotator_app.selectors.studies import demand, expected_visits
 from annotator_app.services.nodes import record_model_answers
 from annotator_app.services.planning import advance_search
 from annotator_app.services.projects import create_project
@@ -97,6 +97,18 @@ def test_an_adaptive_result_is_exploratory_until_a_fresh_panel_confirms_it(proje
         2,
     )
     assert demand(study).finished
+
+
+@pytest.mark.parametrize(
+    ("design", "people"),
+    [
+        ({"strategy": "adaptive", "results_wanted": 2}, 476),
+        ({"strategy": "paper", "panel": 15}, 952),
+        ({"strategy": "paper", "panel": 30, "follow": "every"}, 120_000),
+    ],
+)
+def test_the_estimate_follows_the_strategy(project, design, people):
+    assert expected_visits(live_study(project, **design)) == people
 
 
 def test_a_refuted_result_is_not_counted_as_found(finished, api, run_jobs):

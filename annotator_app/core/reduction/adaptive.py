@@ -28,6 +28,9 @@ LEAST_ON_RESULT, LEAST_ON_EACH = 8, 3  # answers: no result rests on the model a
 # A result must reach P(minimal) >= SURE - answers spent / PATIENCE. Answers about its own family
 # count in full, and others at ELSEWHERE.
 SURE, PATIENCE, ELSEWHERE = 0.98, 850.0, 0.6
+# The model is too sure of crowds unlike those it was fitted to, as people will be. A result's odds
+# are multiplied by this, measured on the held-out crowds, when it is reported. It steers nothing.
+MODESTY = 0.7
 
 _by_key = attrgetter("key")
 
@@ -218,7 +221,8 @@ class _Search:
         """Report a result only if it stands whichever way the ungraded answers go."""
         outlooks = [self.outlook(0.0), self.outlook(1.0, except_for=node)]
         if all(self.stands(node, outlook) for outlook in outlooks):
-            self.progress.found[node] = min(outlook.minimal[node] for outlook in outlooks)
+            chance = min(outlook.minimal[node] for outlook in outlooks)
+            self.progress.found[node] = MODESTY * chance / (MODESTY * chance + 1 - chance)
         else:
             self.progress.waiting = True
         self.claimed.append(node)

@@ -201,7 +201,7 @@ FAMILIES: dict[str, Callable[[_World], Rate]] = {
     "viewers": _viewers,
     "ledges": _ledges,
 }
-#: The adaptive strategy's constants were never fitted to these. Keep it so.
+#: No constant that steers the adaptive strategy was fitted to these. Keep it so.
 HELD_OUT = ("viewers", "ledges")
 
 

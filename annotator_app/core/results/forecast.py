@@ -23,6 +23,7 @@ class Design(NamedTuple):
     root: Stimulus
     strategy: str
     settings: Settings
+    at_once: int = 10
 
 
 class Range(NamedTuple):
@@ -80,12 +81,10 @@ def forecast(
 
 
 def _answers(design: Design, family: str, seed: int, confirm: bool) -> int:
-    root, strategy, settings = design
+    root, strategy, settings, at_once = design
     crowd = make_crowd(family, root, seed)
     try:
-        return simulate(
-            root, crowd, strategy, seed=seed, settings=settings, confirm=confirm, limit=MOST_ANSWERS
-        ).asked
+        return simulate(root, crowd, strategy, at_once, seed, settings, confirm, MOST_ANSWERS).asked
     except LimitError:
         return MOST_ANSWERS
 

@@ -9,6 +9,7 @@ from annotator_app.core.reduction import (
     Settings,
     Stimulus,
     Tally,
+    adaptive,
     make_strategy,
     simulate,
 )
@@ -207,6 +208,15 @@ def test_a_grader_who_never_comes_changes_no_choice_and_no_result_is_given():
     assert (plan.status, plan.results, plan.wanted) == ("waiting", [], 0)
     assert "unrecognised" not in {node.state for node in plan.nodes.values()}
     assert strategy.plan(graded).status == "done"
+
+
+def test_a_result_is_reported_with_lower_odds_than_the_model_stopped_at(monkeypatch):
+    stated = simulate(SMALL, sharp)
+    monkeypatch.setattr(adaptive, "MODESTY", 1)
+    raw = simulate(SMALL, sharp)
+    assert raw.evidence == stated.evidence
+    low, high = (1 / (1 / run.plan.results[0].probability - 1) for run in (stated, raw))
+    assert low / high == pytest.approx(0.7)
 
 
 def test_right_answers_that_wait_count_at_the_graders_rate():
