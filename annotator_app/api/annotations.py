@@ -1,5 +1,6 @@
 """Whole annotations, and their history."""
 
+from difflib import get_close_matches
 from typing import Any
 
 import django_filters
@@ -12,6 +13,7 @@ from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.api.label_shapes import LabellingSerializer
+from annotator_app.core.errors import InputError
 from annotator_app.core.labels import wire
 from annotator_app.core.labels.checks import count_beyond_edge
 from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Revision, Status
@@ -27,6 +29,8 @@ HEAD = [
     *("id", "video", "status", "version", "author_kind", "author_name", "origin_ids"),
     *("origin_models", "scores", "created_at", "updated_at", "submitted_at"),
 ]
+BODY = {*HEAD, "labelled_frames", "tracks"}  # What was fetched can be posted again.
+TRACK = {"id", "actor", "actions", "polygons", "boxes"}
 
 
 def with_video() -> QuerySet[Annotation]:
@@ -36,6 +40,15 @@ def with_video() -> QuerySet[Annotation]:
 def head(annotation: Annotation) -> dict[str, Any]:
     """An annotation without its tracks. Saves answer with this, so it skips the serializer."""
     return {field: annotation.serializable_value(field) for field in HEAD}
+
+
+def _refuse_unknown_fields(data: dict[str, Any]) -> None:
+    """A misspelt field would otherwise be stored as no labels at all."""
+    given = [(data, BODY), *((track, TRACK) for track in data.get("tracks", []))]
+    for fields, known in given:
+        for name in fields.keys() - known:
+            hint = "".join(f" Did you mean “{near}”?" for near in get_close_matches(name, known, 1))
+            raise InputError(f"“{name:.40}” is not a field of an annotation.{hint}")
 
 
 class AnnotationHeadSerializer(serializers.ModelSerializer[Annotation]):
@@ -100,6 +113,7 @@ class VideoAnnotations(ApiView):
         if status == Status.ACCEPTED:
             require_role(self.user, video.project, Role.REVIEWER)
         labelling = wire.read_labelling(request.data)
+        _refuse_unknown_fields(request.data)
         service.require_valid_labels(labelling, video.project.taxonomy)
         annotation = service.create_annotation(
             video=video, labelling=labelling, status=status, user=self.user

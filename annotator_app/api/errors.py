@@ -35,6 +35,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
             )
         case PermissionDenied():
             return error_response(403, "forbidden", "You may not do this.")
+        case exceptions.NotAuthenticated():
+            message = "Sign in, or send the header “Authorization: Token YOUR_TOKEN”."
+            return error_response(401, "not_signed_in", message)
         case exceptions.ValidationError():
             details = error.detail if isinstance(error.detail, dict) else None
             return error_response(400, "invalid", " ".join(_sentences(error.detail)), details)

@@ -4,9 +4,11 @@ Ties keep things: an actor that half of the labellings have stays, for a reviewe
 between labels goes to the earliest labelling.
 """
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,7 +124,9 @@ def _merge_outlines(group: Group, labellings: Sequence[Labelling], video: Extent
         outlines = [by_frame[frame] for by_frame in seen.values() if frame in by_frame]
         # Someone who never looked at this frame has no vote on it.
         against = sum(
-            frame not in seen[n] and frame in labellings[n].labelled_frames for n in group
+            frame in labellings[n].labelled_frames or _is_marked_outside(track, frame)
+            for n, track in group.items()
+            if frame not in seen[n]
         )
         outline = _median_outline(outlines, video) if len(outlines) >= max(against, 1) else None
         if outline:
@@ -130,6 +134,11 @@ def _merge_outlines(group: Group, labellings: Sequence[Labelling], video: Extent
         elif merged and not merged[-1].outside:
             merged.append(Outline(frame, outside=True))
     return merged
+
+
+def _is_marked_outside(track: Track, frame: int) -> bool:
+    keys_so_far = bisect_right(track.outlines, frame, key=attrgetter("frame"))
+    return keys_so_far > 0 and track.outlines[keys_so_far - 1].outside
 
 
 def _median_outline(outlines: list[Outline], video: Extent) -> Outline | None:

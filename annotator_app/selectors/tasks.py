@@ -2,8 +2,8 @@
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotator_app.models.annotations import Annotation, AuthorKind, Status
-from annotator_app.models.projects import Project
+from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Status
+from annotator_app.models.projects import Project, Role
 from annotator_app.models.review import Assignment
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video, VideoStatus
@@ -18,11 +18,15 @@ def next_task(*, project: Project, user: User, after: int = 0) -> Video | None:
     handed_in = has_annotation(
         author=user, author_kind=AuthorKind.MEMBER, submitted_at__isnull=False
     )
+    colleagues = project.memberships.exclude(role=Role.VIEWER).exclude(user=user).values("user")
+    finished = Q(status__in=[Status.SUBMITTED, Status.ACCEPTED]) & (
+        ~Q(author=user, author_kind=AuthorKind.MEMBER) | Q(submitted_at__isnull=False)
+    )
+    # Open work holds a video only while somebody is there to finish it.
+    in_hand = Q(status__in=OPEN, author_kind=AuthorKind.MEMBER, author__in=colleagues)
+    with_the_crowd = Q(status=Status.DRAFT, author_kind=AuthorKind.CROWD)
     others_work = Annotation.objects.filter(
-        ~Q(author=user, author_kind=AuthorKind.MEMBER) | Q(submitted_at__isnull=False),
-        video=OuterRef("pk"),
-        version__gt=0,
-        status__in=[Status.DRAFT, Status.SUBMITTED, Status.ACCEPTED],
+        finished | in_hand | with_the_crowd, video=OuterRef("pk"), version__gt=0
     )
     assignments = Assignment.objects.filter(video=OuterRef("pk"))
     mine = user.annotations.filter(status=Status.SENT_BACK, author_kind=AuthorKind.MEMBER)

@@ -1,6 +1,7 @@
 """Changing a project's taxonomy while its labels stay valid."""
 
 from collections import Counter
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -10,6 +11,7 @@ from annotator_app.core.taxonomy import NONE, Taxonomy
 from annotator_app.models.annotations import OPEN, Annotation, Track
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video
+from annotator_app.services.history import rename_in_history
 from annotator_app.services.video_labels import refresh_video_labels
 
 Renames = dict[str, str]
@@ -27,10 +29,9 @@ def change_taxonomy(
         raise InputError(f"The action “{NONE}” has a fixed meaning, and cannot be renamed.")
     if actors or actions:
         _rename_in_tracks(project, actors, actions)
-    kept = {(pair.actor, pair.action) for pair in taxonomy.pairs}
-    if not (
-        {(p.actor, p.action) for p in old.pairs} <= kept and {*old.actors} <= {*taxonomy.actors}
-    ):
+        rename_in_history(project=project, actors=actors, actions=actions)
+    pairs = ((actors.get(p.actor, p.actor), actions.get(p.action, p.action)) for p in old.pairs)
+    if not (all(taxonomy.pair(*pair) for pair in pairs) and {*old.actors} <= {*taxonomy.actors}):
         _refuse_orphans(project, taxonomy)
     _update_chosen_pairs(project, taxonomy, actors, actions)
     project.taxonomy = taxonomy
@@ -57,7 +58,7 @@ def _rename_in_tracks(project: Project, actors: Renames, actions: Renames) -> No
             Track.objects.filter(pk=pk).update(
                 actor=actors.get(actor, actor),
                 actions=[s | {"action": actions.get(s["action"], s["action"])} for s in spans],
-                summary=[[actions.get(action, action), *rest] for action, *rest in summary],
+                summary=_renamed_summary(summary, actions),
             )
     ids = list(changed)
     for start in range(0, len(ids), 500):  # A new version tells open editors.
@@ -65,6 +66,15 @@ def _rename_in_tracks(project: Project, actors: Renames, actions: Renames) -> No
             version=F("version") + 1
         )
     refresh_video_labels(video_ids=list(set(changed.values())))
+
+
+def _renamed_summary(summary: list[list[Any]], actions: Renames) -> list[list[Any]]:
+    """Actions that are merged share one row, or their actor would count twice."""
+    rows: dict[str, list[Any]] = {}
+    for action, frames, area in summary:
+        row = rows.setdefault(name := actions.get(action, action), [name, 0, 0])
+        row[1:] = row[1] + frames, row[2] + area
+    return list(rows.values())
 
 
 def _refuse_orphans(project: Project, taxonomy: Taxonomy) -> None:

@@ -95,3 +95,14 @@ def test_an_annotator_cannot_accept_their_own_work(project, video):
     api = api_for(member(project, Role.ANNOTATOR))
     assert post(api, video, [track()], status="accepted").status_code == 403
     assert post(api, video, [track()], status="submitted").status_code == 201
+
+
+def test_a_misspelt_field_is_refused_and_a_fetched_annotation_can_be_posted(api, project):
+    path = f"/api/v1/videos/{video_row(project).pk}/annotations/"
+    for body, meant in [
+        ({"labeled_frames": [10], "tracks": [track()]}, "labelled_frames"),
+        ({"tracks": [track(box=[])]}, "boxes"),
+    ]:
+        assert f"Did you mean “{meant}”?" in api.post(path, body).json()["error"]["message"]
+    made = api.post(path, {"tracks": [track()]}).json()
+    assert api.post(path, api.get(f"/api/v1/annotations/{made['id']}/").json()).status_code == 201

@@ -96,3 +96,33 @@ def test_a_file_goes_with_the_last_video_that_has_it(api, project, run_jobs):
     assert api.delete(f"/api/v1/bin/projects/{project.pk}/").status_code == 204
     run_jobs()
     assert (Video.with_binned.count(), list(storage.names())) == (0, [])
+
+
+def test_restored_history_has_todays_names(api, owner, project, base):
+    work = annotate(video_row(project), [track("dog", "running")], status="draft", user=owner)
+    path = f"/api/v1/annotations/{work.pk}"
+    api.post(f"{path}/submit/")
+    swap = {"renamed_actors": {"dog": "cat", "cat": "dog"}}
+    swap["renamed_actions"] = {"running": "walking", "walking": "running"}
+    taxonomy = api.get(f"{base}/taxonomy/").json()
+    assert api.put(f"{base}/taxonomy/", taxonomy | swap).status_code == 200
+    [earlier] = api.get(f"{path}/revisions/").json()["results"]
+    assert api.post(f"/api/v1/revisions/{earlier['id']}/restore/").status_code == 200
+    [found] = api.get(f"{path}/").json()["tracks"]
+    assert (found["actor"], found["actions"][0]["action"]) == ("cat", "walking")
+
+
+def test_a_renaming_cannot_make_an_invalid_pair(api, project, base):
+    annotation = annotate(video_row(project), [track("dog", "eating")])
+    body = api.get(f"{base}/taxonomy/").json() | {"renamed_actors": {"dog": "car"}}
+    assert api.put(f"{base}/taxonomy/", body).status_code == 409
+    assert annotation.tracks.get().actor == "dog"
+
+
+def test_an_actor_counts_once_when_two_of_its_actions_merge(api, project, base):
+    dog = track("dog", "running", frames=(0, 59), end=29)
+    dog["actions"].append({"start": 30, "end": 59, "action": "walking"})
+    video = annotate(video_row(project), [dog]).video
+    body = api.get(f"{base}/taxonomy/").json() | {"renamed_actions": {"running": "walking"}}
+    assert api.put(f"{base}/taxonomy/", body).status_code == 200
+    assert list(video.labels.values_list("action", "instances", "frames")) == [("walking", 1, 60)]

@@ -59,3 +59,14 @@ def test_videos_are_dealt_evenly_and_never_twice_to_one_person(api, project):
     assert api.post(f"/api/v1/projects/{project.pk}/assignments/", body).json() == {"created": 12}
     assert [person.assignments.count() for person in people] == [4, 4, 4]
     assert {video.assignments.count() for video in videos} == {2}
+
+
+def test_open_work_holds_a_video_until_its_author_leaves(api, project):
+    colleague = member(project, Role.ANNOTATOR)
+    videos = [video_row(project), video_row(project)]
+    for video, status in zip(videos, ["draft", "sent_back"], strict=True):
+        annotate(video, [track()], status=status, user=colleague)
+    path = f"/api/v1/projects/{project.pk}/next-task/"
+    assert api.get(path).json()["video"] is None
+    project.memberships.filter(user=colleague).delete()
+    assert api.get(path).json()["video"] == videos[0].pk

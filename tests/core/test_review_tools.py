@@ -83,3 +83,10 @@ def test_merged_boxes_are_the_median_and_end_when_most_do():
 def test_breaks_in_temporal_coherence(tracks, expected):
     breaks = find_breaks(labelling(*tracks, frames=(10, 12)), A2D, VIDEO)
     assert [(found.frame, found.kind) for found in breaks] == expected
+
+
+def test_marking_an_outline_outside_is_a_vote():
+    stays, leaves = track(frames=(10, 50)), track(frames=(10, 50))
+    leaves["polygons"].append({"frame": 20, "outside": True})
+    [dog] = consensus([labelling(stays), labelling(leaves), labelling(leaves)], VIDEO).tracks
+    assert dog.visible_ranges(60) == [(10, 19), (50, 50)]
