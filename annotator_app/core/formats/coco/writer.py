@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -37,25 +38,28 @@ class _Document:
     def category(self, actor: str) -> int:
         return self.categories.setdefault(actor or NO_LABEL, len(self.categories) + 1)
 
-    def chunks(self) -> Iterator[bytes]:
+    def chunks(self, filling: Iterator[object]) -> Iterator[bytes]:
+        """Each step of `filling` adds rows. Those of the first list are sent as they come."""
+        yield to_json({"info": {"description": "Exported by Praxino"}, "licenses": []})[:-1]
+        for name, file in self.lists.items():
+            yield f',\n"{name}":['.encode()
+            for _ in chain(filling, [None]):
+                yield from file_chunks(file)
+                file.seek(0)
+                file.truncate()
+            yield b"]"
         categories = [
             {"id": n, "name": a, "supercategory": "actor"} for a, n in self.categories.items()
         ]
-        info = {"description": "Exported by Praxino"}
-        yield to_json({"info": info, "licenses": [], "categories": categories})[:-1]
-        for name, file in self.lists.items():
-            yield f',\n"{name}":['.encode()
-            yield from file_chunks(file)
-            yield b"]"
-        yield b"}\n"
+        yield b',\n"categories":' + to_json(categories) + b"}\n"
 
 
 def write_coco(export: Export) -> Iterator[Entry]:
-    return _write(export, ("videos", "images", "annotations"), _add_coco, "images/")
+    return _write(export, ("annotations", "videos", "images"), _add_coco, "images/")
 
 
 def write_vis(export: Export) -> Iterator[Entry]:
-    return _write(export, ("videos", "annotations"), _add_vis, "JPEGImages/")
+    return _write(export, ("annotations", "videos"), _add_vis, "JPEGImages/")
 
 
 def _write(
@@ -67,11 +71,17 @@ def _write(
     with ExitStack() as stack:
         lists: dict[str, IO[bytes]] = {name: stack.enter_context(TemporaryFile()) for name in names}
         document = _Document(lists, export.taxonomy.actors)
-        for video in export.each(lacks_frames):
-            frames = frames_to_write(video, export.interpolate)
-            add_video(document, video, frames)
-            yield from export.pictures(video, frames, under=picture_folder)
-        yield Entry("annotations.json", document.chunks())
+
+        def fill() -> Iterator[Iterator[Entry]]:
+            for video in export.each(lacks_frames):
+                frames = frames_to_write(video, export.interpolate)
+                add_video(document, video, frames)
+                yield export.pictures(video, frames, under=picture_folder)
+
+        filling = fill()
+        if export.images:  # A zip takes one file at a time, so the pictures come first.
+            yield from chain.from_iterable(filling)
+        yield Entry("annotations.json", document.chunks(filling))
 
 
 def _add_coco(document: _Document, video: LabelledVideo, frames: list[int]) -> None:
