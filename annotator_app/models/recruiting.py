@@ -74,6 +74,7 @@ class Campaign(models.Model):
         ADDRESS = "address", "The public address does not answer."
         GRADING = "grading", "Answers need grading before anyone else is useful."
         WORK = "work", "There is nothing to give a new person just now."
+        FINISHING = "finishing", "The study seems to have finished."
         BUDGET = "budget", "The budget does not cover another place."
 
     study = models.OneToOneField("Study", models.CASCADE, related_name="campaign")

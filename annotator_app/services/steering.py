@@ -139,13 +139,25 @@ class Turn:
         """Reserve a wave if one is due, and say what recruiting waits for, if anything."""
         demand = demand_of(self.campaign.study)
         if demand.finished:
-            recruiting.stop(study=self.campaign.study, because="The study has finished.")
-            return ""
+            return self.wind_up()
         if address_problem(self.campaign):
             return Wait.ADDRESS
         if not demand.people:
             return Wait.GRADING if demand.held_by_grading else Wait.WORK
         return "" if reserve_wave(self.campaign, self.crowd, wanted=demand.people) else Wait.BUDGET
+
+    def wind_up(self) -> str:
+        """Stop, once no verdict can be undone: a failed catch trial takes answers back.
+
+        The last turn of waiting lets the searches take in what the last person did.
+        """
+        study = self.campaign.study
+        recent = study.visits.filter(shown__gt=0, seen_at__gt=timezone.now() - places.GRACE)
+        if recent.filter(stage__in=places.UNDER_WAY).exists():
+            return Wait.WORK
+        if self.campaign.waiting_for == Wait.FINISHING:
+            recruiting.stop(study=study, because="The study has finished.")
+        return Wait.FINISHING
 
     def offer(self, listing: Listing) -> None:
         try:

@@ -28,6 +28,7 @@ from annotator_app.views.crowd_limits import (
     limit_requests,
     telling_participants,
 )
+from annotator_app.views.participants import entrance_page
 
 MOST_HOOK_BYTES = 64_000
 
@@ -49,7 +50,7 @@ def entrance(request: HttpRequest, key: str) -> HttpResponse:
     # Inside MTurk's frame, a browser may be unable to remember that it has been here.
     is_back = campaign.provider == Provider.MTURK and has_visited(campaign, arrival)
     step = None if is_back else consent_step(campaign.study)
-    return render(request, "studies/participant.html", {"join": "provider", "step": step})
+    return entrance_page("provider", step)
 
 
 @in_json

@@ -37,10 +37,10 @@ def test_a_preview_shows_no_clip_and_stores_nothing(lab, study):
 def test_the_entrance_asks_for_consent_once_and_stores_nothing_before(lab, study):
     person = lab.person(1)
     url, calls = lab.fake.entrance(person.work), lab.fake.calls.total()
-    assert lab.client.get(url).context["step"]["type"] == "consent"
+    assert "research study" in lab.client.get(url).text
     assert (Participant.objects.count(), lab.fake.calls.total()) == (0, calls)
     assert person.post(url, {"agree": "false"}).json()["step"]["type"] == "declined"
-    assert lab.client.get(url).context["step"] is None
+    assert "research study" not in lab.client.get(url).text
     assert "return your place" in person.arrive().leave().text
 
 

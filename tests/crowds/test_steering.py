@@ -91,6 +91,19 @@ def test_recruiting_waits_for_the_grader(lab, owner):
 
 
 @only_prolific
+def test_recruiting_outlasts_anyone_whose_answers_could_be_taken_back(lab, study):
+    person = lab.person(1).arrive().finish(steps=1)
+    while not person.shown:
+        person.finish(steps=1)
+    study.searches.update(status="finished")
+    lab.wait(turns=3)
+    assert (lab.get(study)["state"], is_open(lab)) == ("recruiting", False)
+    person.finish()
+    lab.wait(turns=2)
+    assert lab.get(study)["state"] == "stopped"
+
+
+@only_prolific
 def test_a_pause_on_the_providers_site_is_respected(lab, study):
     [posted] = lab.fake.studies.values()
     posted.status = "PAUSED"

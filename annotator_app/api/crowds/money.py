@@ -79,7 +79,9 @@ class NewBonusSerializer(s.Serializer[Any]):
     key = s.RegexField(r"^[\w-]{1,50}\Z", help_text="Made by you. A repeat pays nobody again.")
     amount = AmountField(help_text="For each person.")
     reason = s.CharField(max_length=500, help_text="MTurk shows it to the worker.")
-    submissions = s.ListField(child=s.IntegerField(min_value=1), max_length=1000, default=list)
+    submissions = s.ListField(
+        child=s.IntegerField(min_value=1, max_value=2**63 - 1), max_length=1000, default=list
+    )
     everyone = s.BooleanField(default=False, help_text="All who are approved, instead of a list.")
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
