@@ -1,4 +1,4 @@
-FROM python:3.13-slim
+FROM python:3.11-slim
 
 # MODELS=1 adds torch for the CPU and transformers: click-to-outline, and the pretrained networks.
 ARG MODELS=

@@ -34,7 +34,9 @@ def secret_key(home: Path) -> str:
 
 
 def database(url: str, home: Path) -> dict[str, Any]:
-    config = environ.Env.db_url_config(url) if url else {"NAME": home / "praxino.sqlite3"}
+    config: dict[str, Any] = {"NAME": home / "praxino.sqlite3"}
+    if url:
+        config = environ.Env.db_url_config(url)
     if not url or url.startswith("sqlite"):
         config |= {"ENGINE": "server.sqlite", "OPTIONS": SQLITE_OPTIONS}
     else:

@@ -4,7 +4,7 @@ import sys
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import include, path
+from django.urls import URLPattern, include, path
 
 from annotator_app import api, views
 from annotator_app.api.errors import error_response
@@ -12,7 +12,7 @@ from annotator_app.discovery import modules_of
 from annotator_app.services.outages import outage
 
 
-def _patterns(package: object) -> list[object]:
+def _patterns(package: object) -> list[URLPattern]:
     return [url for module in modules_of(package) for url in getattr(module, "urlpatterns", [])]
 
 

@@ -51,7 +51,7 @@ def file_problem(name: str) -> str:
     try:
         with storage.open_file(name) as file:
             if name.endswith("/original"):
-                digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
                 return "" if name == original_name(digest) else "does not match its hash"
             if name.endswith(".npz") and ZipFile(file).testzip():
                 return "is damaged"

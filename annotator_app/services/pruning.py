@@ -4,10 +4,11 @@ import shutil
 import time
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator_app.models.jobs import Job, Lane
@@ -23,13 +24,14 @@ AT_ONCE = 500  # Other writers wait for no longer than this many take.
 def prune_rows() -> None:
     now = timezone.now()
     old = Q(ended_at__lt=now - KEPT_FOR) | Q(ended_at__lt=now - ASSIST_KEPT_FOR, lane=Lane.ASSIST)
-    for rows in (
-        Job.objects.filter(old).exclude(kind=dry_runs.KIND),  # A dry run is its job's result.
-        WebhookMessage.objects.filter(created_at__lt=now - KEPT_FOR),
-        Session.objects.filter(expire_date__lt=now),
-    ):
-        while batch := list(rows.values_list("pk", flat=True)[:AT_ONCE]):
-            rows.filter(pk__in=batch).only("pk").delete()
+    _delete(Job.objects.filter(old).exclude(kind=dry_runs.KIND))  # A dry run is its job's result.
+    _delete(WebhookMessage.objects.filter(created_at__lt=now - KEPT_FOR))
+    _delete(Session.objects.filter(expire_date__lt=now))
+
+
+def _delete(rows: QuerySet[Any]) -> None:
+    while batch := list(rows.values_list("pk", flat=True)[:AT_ONCE]):
+        rows.filter(pk__in=batch).only("pk").delete()
 
 
 def prune_scratch() -> None:

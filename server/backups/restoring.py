@@ -105,7 +105,7 @@ def _restore_file(archive: ZipFile, name: str, digest: str) -> None:
     if place.is_absolute() or ".." in place.parts or "\\" in name:
         raise BadZipFile(f"{name} leads out of the store")
     with _member(archive, f"files/{name}") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != digest:  # type: ignore[arg-type]
+        if hashlib.file_digest(file, "sha256").hexdigest() != digest:  # type: ignore[call-overload]
             raise BadZipFile(f"{name} does not match its hash")
         file.seek(0)
         storage.save(name, file)

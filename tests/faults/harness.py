@@ -4,6 +4,7 @@ The seed fixes the faults, their order and the pauses. What each one interrupts 
 """
 
 import random
+import re
 import subprocess
 import time
 from collections import Counter
@@ -147,6 +148,7 @@ def audit(stack, people):
 
 
 def _errors_logged(stack):
+    """Each different line once, whatever its numbers."""
     logs = [process.log for name, process in stack.processes.items() if name in ("web", *WORKERS)]
     lines = [line for log in logs for line in log.read_text().splitlines() if '"info"' not in line]
-    return "\n".join(line[-400:] for line in lines[-60:])
+    return "\n".join({re.sub(r"\d", "", line): line[-400:] for line in lines}.values())

@@ -46,7 +46,7 @@ class People:
 
     def __init__(self, stack, random):
         self.stack, self.random, self.stopping = stack, random, threading.Event()
-        self.statuses, self.failures = Counter(), []
+        self.statuses, self.failures, self.under_faults = Counter(), [], False
         self.edits, self.participants, self.videos, self.jobs = Counter(), [], {}, []
         self.rounds, self.numbers = Counter(), itertools.count(1)
         self.api = stack.api(transport=Insisting(stack.trust, self.statuses))
@@ -63,10 +63,12 @@ class People:
         self.threads = [threading.Thread(target=self._play, args=[r], daemon=True) for r in roles]
 
     def start(self):
+        self.under_faults = True
         for thread in self.threads:
             thread.start()
 
     def stop(self):
+        self.under_faults = False
         self.stopping.set()
         for thread in self.threads:
             thread.join()
@@ -89,10 +91,13 @@ class People:
         return self.fetch(method, path, **options).json()
 
     def follow(self, path, field, waiting):
+        """While faults keep coming, a job may take any time."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (row := self.call("GET", path))[field] in waiting:
+            if self.under_faults:
+                deadline = time.monotonic() + PATIENCE_SECONDS
             assert time.monotonic() < deadline, f"{path} is stuck: {row}"
-            time.sleep(0.3)
+            time.sleep(0.5)
         return row
 
     def finish(self, job):
