@@ -73,7 +73,7 @@ class ProjectExportPreview(ExportView):
 class AnnotationExportView(ExportView):
     @extend_schema(parameters=[FORMAT, ExportOptionsSerializer], responses=ZIP)
     def get(self, request: Request, annotation_id: int, format_name: str) -> HttpResponseBase:
-        """One annotation, whatever its status."""
+        """One annotation, whatever its status, but a crowd's only once it is accepted."""
         video = self.find(Annotation.objects.select_related("video__project"), annotation_id).video
         annotations = Annotation.objects.filter(pk=annotation_id)
         export = self.export(video.project, format_name, annotations=annotations)

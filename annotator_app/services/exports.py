@@ -11,14 +11,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator_app import storage
-from annotator_app.core.errors import InputError
+from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.core.formats import archives, registry
 from annotator_app.core.formats.media import clip_chunks, safe_stem
 from annotator_app.core.formats.writing import Entry, Export, LabelledVideo
 from annotator_app.core.labels import Labelling
 from annotator_app.core.video import encode_jpeg
 from annotator_app.core.video.index import DEFAULT_FPS
-from annotator_app.models.annotations import Annotation, Status
+from annotator_app.models.annotations import Annotation, AuthorKind, Status
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.annotations import accepted_in, has_annotation, labellings, with_state
@@ -82,8 +82,10 @@ def export_project(
     annotations: QuerySet[Annotation] | None = None,
     progress: Progress = no_progress,
 ) -> ProjectExport:
-    """Each video's accepted annotation or, if given, `annotations` whatever their status."""
+    """Each video's accepted annotation or, if given, `annotations`: a crowd's only if accepted."""
     rows = accepted_in(project) if annotations is None else annotations
+    if unchecked := rows.filter(author_kind=AuthorKind.CROWD).exclude(status=Status.ACCEPTED)[:1]:
+        raise ConflictError(f"Annotation {unchecked[0].pk} is a crowd's work. Accept it first.")
     total = rows.count()
 
     def pairs() -> Iterator[tuple[Video, Labelling]]:

@@ -201,6 +201,12 @@ def test_one_annotation_exports_whatever_its_status(api, project):
     assert archive.read("clip/gt/gt.txt") == b"11,1,21.0,21.0,30.0,30.0,1,7,1.0\n"
 
 
+@pytest.mark.parametrize(("status", "code"), [("submitted", 409), ("accepted", 200)])
+def test_a_crowds_annotation_exports_only_once_accepted(api, project, status, code):
+    work = annotate(video_row(project), [track()], status=status, author_kind="crowd")
+    assert api.get(f"/api/v1/annotations/{work.pk}/export/mot/").status_code == code
+
+
 @pytest.mark.parametrize("name", ["mot", "davis", "cvat"])
 def test_an_export_with_images_imports_into_an_empty_project(api, upload, project, owner, name):
     annotate(ready_video(project, frames=4), [track(frames=[3], end=3)], [3])

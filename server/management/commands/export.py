@@ -26,7 +26,7 @@ class Command(PraxinoCommand):
         add("--images", action="store_true", help="add the frames as JPEG files")
         add("--interpolate", action="store_true", help="also write frames between key frames")
         add_mapping_argument(parser, "for A2D: give a pair, an actor or an action A2D's name")
-        add("--annotation", type=int, action="append", metavar="ID", help="only this, any status")
+        add("--annotation", type=int, action="append", metavar="ID", help="only this, even a draft")
         add("--json", action="store_true", help="print the report as JSON")
 
     def handle(self, *args: Any, **given: Any) -> None:
