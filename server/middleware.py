@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
 from django.http.response import HttpResponseBase
+from django.middleware.common import CommonMiddleware
 from django.shortcuts import render
 
 from annotator_app.api.errors import error_response
@@ -64,3 +65,12 @@ class ErrorPages(Middleware):
             response = render(None, "error.html", {"message": message}, status=503)
         response["Retry-After"] = 2
         return response
+
+
+class MissingSlash(CommonMiddleware):
+    """Adds the slash with a 308. After a 301, clients repeat a POST as a GET, and see success."""
+
+    class Redirect(HttpResponsePermanentRedirect):
+        status_code = 308
+
+    response_redirect_class = Redirect

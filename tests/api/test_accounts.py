@@ -58,3 +58,8 @@ def test_every_error_has_one_shape(api, path, body, status, code):
     error = answer.json()["error"]
     assert (answer.status_code, error["code"]) == (status, code)
     assert error.keys() == {"code", "message", "details"}
+
+
+def test_a_post_without_its_final_slash_is_redirected_as_a_post(api):
+    answer = api.post("/api/v1/projects", {"name": "Birds"})
+    assert (answer.status_code, answer["Location"]) == (308, "/api/v1/projects/")
