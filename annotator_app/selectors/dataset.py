@@ -28,10 +28,10 @@ def _count_labels(project: Project, kinds: dict[int, tuple[str, bool]]) -> dict[
     labels = VideoLabel.objects.filter(video__in=project.videos.all()).order_by("video")
     by_video = groupby(labels.values_list("video", "actor", "action"), itemgetter(0))
     pair = itemgetter(1, 2)
-    alike = Counter((kinds[pk], *map(pair, rows)) for pk, rows in by_video if pk in kinds)
+    alike = Counter((kinds[pk], tuple(map(pair, rows))) for pk, rows in by_video if pk in kinds)
     pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     per_video: dict[str, list[int]] = {"pairs": [], "actors": [], "actions": []}
-    for ((split, is_long), *seen), videos in alike.items():
+    for ((split, is_long), seen), videos in alike.items():
         known = [(actor, action) for actor, action in seen if action]
         for name in known:
             pairs[name]["long" if is_long else "short"] += videos

@@ -180,7 +180,7 @@ def _conduct(study: Study) -> Conduct:
     kappas = [figure.kappa for *_, figure in grader_agreement(study) if figure.kappa is not None]
     return Conduct(
         participants=sum(people.values()),
-        providers=sorted(_PROVIDERS.get(name, name) for name in people) or ["a link"],
+        providers=sorted(_PROVIDERS.get(name) or name for name in people) or ["a link"],
         excluded={
             str(label): excluded[reason]
             for reason, label in Response.Excluded.choices

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import cycle
 
 import orjson
@@ -66,7 +67,7 @@ def _videos(project: Project, count: int) -> range:
 
 
 def _annotations(
-    project: Project, casts: dict[int, tuple[tuple[str, str], ...]], status: str, author: User
+    project: Project, casts: Mapping[int, tuple[tuple[str, str], ...]], status: str, author: User
 ) -> range:
     frames = {pk: (10, 30, 50, 59)[: 3 + (n % 19 < 3)] for n, pk in enumerate(casts)}
     annotation = Annotation(status=status, author=author, author_name=author.username, version=1)

@@ -18,7 +18,7 @@ def copies(template: Model, varying: str, rows: Iterable[Sequence[Any]]) -> rang
     named = [meta.get_field(name) for name in varying.split()]
     rest = [f for f in meta.concrete_fields if f not in named and not f.auto_created]
     same = [f.get_db_prep_save(f.pre_save(template, add=True), connection) for f in rest]
-    columns = [field.column for field in (*named, *rest)] + ["id"]  # type: ignore[union-attr]
+    columns = [str(field.column) for field in (*named, *rest)] + ["id"]  # type: ignore[union-attr]
     first = (model._base_manager.aggregate(last=Max("pk"))["last"] or 0) + 1
     values = ((*row, *same, pk) for pk, row in enumerate(rows, first))
     names, marks = ", ".join(map(connection.ops.quote_name, columns)), ",%s" * len(columns)

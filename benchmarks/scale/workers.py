@@ -8,8 +8,8 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
+from datetime import datetime
 from statistics import median
 
 import httpx
@@ -19,7 +19,7 @@ from annotator_app.core.results.forecast import Design, Planned, forecast
 from benchmarks.harness import PRAXINO, Server
 from benchmarks.report import Report
 
-JOBS, ROUNDS, SIDE = 6, 3, 50
+JOBS, ROUNDS, SIDE, FRAMES = 4, 3, 24, (0, 1)
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
@@ -41,19 +41,20 @@ def measure(report: Report) -> None:
             return process
 
         start("scheduler")
-        helper = start("worker", "--lanes", "media", "studies")
+        start("worker", "--lanes", "media", "studies")
         study = _study(client)
-        helper.kill()
         bare = [stack.enter_context(_bare_process()) for _ in range(2)]
         seconds = {}
         for count in (1, 2):
             start("worker", "--lanes", "heavy")
-            _warm_up(client, study, count)
+            while _by_workers(client, study, count)[1] < count:
+                pass  # Until every worker has started, and loaded its libraries.
             _by_hand(bare[:count], count)
-            seconds[count] = _in_turn(
-                lambda: _by_workers(client, study, JOBS),
-                lambda count=count: _by_hand(bare[:count], JOBS),  # type: ignore[misc]
-            )
+            rounds = [
+                (_by_workers(client, study, JOBS)[0], _by_hand(bare[:count], JOBS))
+                for _ in range(ROUNDS)
+            ]
+            seconds[count] = [median(column) for column in zip(*rounds, strict=True)]
     (worker, alone), (workers, together) = seconds[1], seconds[2]
     report.figure("a job in a bare process", alone / JOBS, "s")
     report.figure("a job through the API and a worker", worker / JOBS, "s")
@@ -74,43 +75,27 @@ def _study(client: httpx.Client) -> int:
     while client.get(f"videos/{video}/").json()["status"] == "processing":
         time.sleep(0.1)
     study = post(f"projects/{project}/studies/", json={"name": "Rehearsed"})
-    root = {"video": video, "video_frames": [0, 1, 2], "x": 0, "y": 0, "extent": SIDE, "side": SIDE}
+    root = {"video": video, "video_frames": FRAMES, "x": 0, "y": 0, "extent": SIDE, "side": SIDE}
     words = {"action_type": "Rowing", "words": {"objects": ["boat"], "actions": ["rowing"]}}
     post(f"studies/{study}/searches/", json=root | words)
     return study
 
 
-def _warm_up(client: httpx.Client, study: int, workers: int) -> None:
-    """Until that many jobs run at once: each worker has then started and loaded its libraries."""
-    while _by_workers(client, study, workers) < workers:
-        pass
-
-
-def _in_turn(*runs: Callable[[], object]) -> list[float]:
-    """The median seconds of each, over rounds in which they take turns."""
-    seconds: list[list[float]] = [[] for _ in runs]
-    for _ in range(ROUNDS):
-        for run, kept in zip(runs, seconds, strict=True):
-            start = time.perf_counter()
-            run()
-            kept.append(time.perf_counter() - start)
-    return [median(kept) for kept in seconds]
-
-
-def _by_workers(client: httpx.Client, study: int, jobs: int) -> int:
-    """Gives the most jobs that were seen running at once."""
-    path, most = f"studies/{study}/dry-runs/", 0
+def _by_workers(client: httpx.Client, study: int, jobs: int) -> tuple[float, int]:
+    """The seconds until the last job ends, and the most jobs that were seen running at once."""
+    path, most, start = f"studies/{study}/dry-runs/", 0, time.time()
     for _ in range(jobs):
         client.post(path, json={}).raise_for_status()
     while True:
+        time.sleep(0.5)  # Seldom, since asking takes CPU time from the workers.
         rows = client.get(path, params={"page_size": jobs}).json()["results"]
         statuses = [row["status"] for row in rows]
         most = max(most, statuses.count("running"))
         if "failed" in statuses:
             raise RuntimeError(f"A job failed: {rows}")
         if statuses.count("done") == jobs:
-            return most
-        time.sleep(0.1)
+            end = max(datetime.fromisoformat(row["ended_at"]) for row in rows)
+            return end.timestamp() - start, most
 
 
 def _bare_process() -> subprocess.Popen[bytes]:
@@ -120,17 +105,18 @@ def _bare_process() -> subprocess.Popen[bytes]:
     )
 
 
-def _by_hand(processes: list[subprocess.Popen[bytes]], jobs: int) -> None:
-    each = jobs // len(processes)
+def _by_hand(processes: list[subprocess.Popen[bytes]], jobs: int) -> float:
+    each, start = jobs // len(processes), time.perf_counter()
     for process in processes:
         assert process.stdin
         process.stdin.write(b"\n" * each)
     for process in processes * each:
         assert process.stdout and process.stdout.readline()
+    return time.perf_counter() - start
 
 
 if __name__ == "__main__":
-    design = Design(Stimulus(0, 0, SIDE, SIDE, (0, 1, 2)), "adaptive", Settings())
+    design = Design(Stimulus(0, 0, SIDE, SIDE, FRAMES), "adaptive", Settings())
     for _ in sys.stdin:
         forecast([Planned(0, design)], confirm=True, progress=lambda share: None)
         print(flush=True)
