@@ -10,7 +10,7 @@ from annotator_app.core.bootstrap import average_precisions, draws, estimate
 from annotator_app.core.charts import Chart, Point
 from annotator_app.core.nets.clips import Material
 from annotator_app.core.nets.experiment import Answers
-from annotator_app.core.results.summary import ROLES, Family, Measure, summarise
+from annotator_app.core.results.summary import ROLES, Family, Measure, rate_text, summarise
 
 HARD_NEGATIVES = 30
 CUTS = ("spatial", "temporal")
@@ -162,7 +162,9 @@ def charts(found: Json, model: str) -> list[Chart]:
     if naming := found["naming"]:
         points = [
             Point(
-                kind, f"{family['name']} (people {family['human_rate']:.0%})", family[key]["rank"]
+                kind,
+                f"{family['name']} (people {rate_text(family['human_rate'])})",
+                family[key]["rank"],
             )
             for key, kind in (("full", "Full clip"), ("minimal", "Minimal video"))
             for family in naming["families"]
