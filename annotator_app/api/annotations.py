@@ -1,7 +1,7 @@
 """Whole annotations, and their history."""
 
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 import django_filters
 from django.db.models import QuerySet
@@ -112,8 +112,9 @@ class VideoAnnotations(ApiView):
         status = self.parse(PostedStatusSerializer)["status"]
         if status == Status.ACCEPTED:
             require_role(self.user, video.project, Role.REVIEWER)
-        labelling = wire.read_labelling(request.data)
-        _refuse_unknown_fields(request.data)
+        body = cast(wire.Json, request.data)
+        labelling = wire.read_labelling(body)
+        _refuse_unknown_fields(body)
         service.require_valid_labels(labelling, video.project.taxonomy)
         annotation = service.create_annotation(
             video=video, labelling=labelling, status=status, user=self.user

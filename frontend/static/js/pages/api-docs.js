@@ -4,11 +4,26 @@ import { find } from "../lib/dom.js";
 
 const place = find("#api");
 
+/**
+ * Swagger UI's list of calls alone: this page has its own heading, landmarks and sign-in.
+ * @param {any} system
+ */
+function callsOnly({ React, specSelectors }) {
+  /** @param {any} props */
+  const Calls = ({ getComponent }) =>
+    specSelectors.loadingStatus() === "success"
+      ? React.createElement(getComponent("operations", true))
+      : "Loading…";
+  return { components: { Calls } };
+}
+
 Reflect.get(window, "SwaggerUIBundle")({
   domNode: place,
   url: place.dataset.schema,
-  docExpansion: "list",
-  validatorUrl: null,
+  plugins: [callsOnly],
+  layout: "Calls",
+  docExpansion: "none",
+  onComplete: () => place.removeAttribute("aria-busy"),
   /** @param {{headers: Record<string, string>}} request */
   requestInterceptor(request) {
     request.headers["X-CSRFToken"] = csrfToken();
