@@ -10,7 +10,7 @@ from annotator_app.models.annotations import Status, Track, VideoLabel
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Split, VideoStatus
 
-LONG_FRAMES = 400  # A2D's short videos have up to 332 frames.
+LONG_FRAMES = 500  # As in the baselines. A2D's short videos have up to 332 frames.
 
 
 def dataset_statistics(project: Project) -> dict[str, Any]:
