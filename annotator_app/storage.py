@@ -155,7 +155,7 @@ def local_path(name: str) -> Path:
     if copy.exists():
         os.utime(copy)
         return copy
-    if cache.add("storage: trimmed", True, 60):
+    if cache.add("storage-trimmed", True, 60):
         _trim_cache()
     with replacing(copy) as target, _s3(name) as (client, where):
         client.download_fileobj(Fileobj=target, **where)
