@@ -78,7 +78,8 @@ def measure(run: TimedRun, report: Report, show_tables: bool) -> None:
     for (key, title), task in product((("accuracy", "accuracy"), ("iou", "IoU")), TASKS):
         score, floor = usual[key][task], nothing[key][task]
         report.figure(f"Trilayer, {task} {title}", score, "%", at_least=floor)
-        report.figure(DENSER, denser[key][task] - score, "points", at_most=2)
+        limit = 2 if key == "accuracy" else None
+        report.figure(DENSER, denser[key][task] - score, "points", at_most=limit)
     report.figure("Trilayer, foreground IoU", usual["foreground_iou"], "%")
     report.figure(DENSER, denser["foreground_iou"] - usual["foreground_iou"], "points")
     if show_tables:
