@@ -1,7 +1,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("start", "editor", "tracker", "crowd", "search", "crf", "assist", "scale", "peers")
+NAMES = (
+    "start",
+    "editor",
+    "tracker",
+    "crowd",
+    "search",
+    "crf",
+    "assist",
+    "dashboard",
+    "scale",
+    "peers",
+)
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
