@@ -30,6 +30,7 @@ NOT_RUN = {
     r"\b(git|pipx?|uv|npm) |^cd |script/(start|install-models)": "installs",
     r"praxino models|test-model \w+ (xclip|conv3d)": "downloads a model",
     r"docker|script/make-env": "needs Docker; tests/server/ runs the same services as processes",
+    r"\$data\b|PRAXINO_TEST_DATA": "needs real data",
     r"cloudflare": "needs a public tunnel",
     r"script/(test|bench|fuzz|faults)|pytest|\.ci/run|-m benchmarks": "is a test or a benchmark",
     r"praxino baselines": "trains for long; tests/api/test_baselines.py runs it",
@@ -154,7 +155,8 @@ def test_the_api_answers_as_the_json_shows(reader):
 
 def test_the_options_of_every_command_exist():
     for page, code in blocks("sh"):
-        for line in re.findall(r"(?:^|[ /])praxino ([a-z][^#&'\n]*)", code, flags=re.M):
+        joined = code.replace("\\\n", "")
+        for line in re.findall(r"(?:^|[ /])praxino ([a-z][^#&'\n]*)", joined, flags=re.M):
             name, *arguments = shlex.split(re.sub(r"[][]", "", line))
             command = load_command_class("server", name.replace("-", "_"))
             assert command.create_parser(page, name).parse_args(arguments)
