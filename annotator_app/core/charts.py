@@ -104,11 +104,13 @@ class Chart:
         for row, points in enumerate(rows.values()):
             grid[row, [columns[p.label] for p in points]] = [p.value for p in points]
         grid *= 100 / grid.sum(axis=1, keepdims=True)
-        axes.pcolormesh(grid, cmap="Blues", vmin=0, vmax=100, edgecolors="white", lw=0.5)
+        # One picture, since a shape for each of 44 x 44 cells would slow the page.
+        placed = {"extent": (0, len(columns), len(rows), 0), "aspect": "auto"}
+        axes.imshow(grid, cmap="Blues", vmin=0, vmax=100, interpolation="none", **placed)
         for row, column in np.argwhere(grid >= 0.5):
             share = grid[row, column]
             style = {"color": "white" if share > 55 else "black", "ha": "center", "va": "center"}
             axes.text(column + 0.5, row + 0.5, f"{share:.0f}", size=7.5, in_layout=False, **style)
         axes.set_xticks(np.arange(len(columns)) + 0.5, list(columns), rotation=45, ha="right")
         axes.set_yticks(np.arange(len(rows)) + 0.5, list(rows))
-        axes.set(xlabel=f"{self.labels} (% of each row)", ylabel=self.series, ylim=(len(rows), 0))
+        axes.set(xlabel=f"{self.labels} (% of each row)", ylabel=self.series)
