@@ -39,7 +39,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         request,
         row,
         "study",
-        searches=searches_in(row),
+        searches=searches_in(row).select_related(None).prefetch_related("action_type"),
         demand=demand_of(row),
         people=people,
         probes=probe_report(row),
