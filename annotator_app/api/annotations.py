@@ -31,6 +31,7 @@ HEAD = [
 ]
 BODY = {*HEAD, "labelled_frames", "tracks"}  # What was fetched can be posted again.
 TRACK = {"id", "actor", "actions", "polygons", "boxes"}
+KEY_FRAME = {"frame", "xyxy", "rings", "parts", "mask", "occluded", "outside", "source"}
 
 
 def with_video() -> QuerySet[Annotation]:
@@ -44,9 +45,12 @@ def head(annotation: Annotation) -> dict[str, Any]:
 
 def _refuse_unknown_fields(data: dict[str, Any]) -> None:
     """A misspelt field would otherwise be stored as no labels at all."""
-    given = [(data, BODY), *((track, TRACK) for track in data.get("tracks", []))]
-    for fields, known in given:
-        for name in fields.keys() - known:
+    tracks = data.get("tracks", [])
+    keys = [
+        key for track in tracks for kind in ("polygons", "boxes") for key in track.get(kind, [])
+    ]
+    for rows, known in ([data], BODY), (tracks, TRACK), (keys, KEY_FRAME):
+        for name in set().union(*rows) - known:
             hint = "".join(f" Did you mean “{near}”?" for near in get_close_matches(name, known, 1))
             raise InputError(f"“{name:.40}” is not a field of an annotation.{hint}")
 

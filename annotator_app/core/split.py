@@ -14,6 +14,7 @@ class Item(NamedTuple):
     source: str  # The hash of the file that it was trimmed from, if any.
     pair: str
     side: str  # Empty if it has none yet.
+    binned: bool = False  # It follows its family, and counts towards no share.
 
 
 def families(items: Iterable[Item]) -> list[list[Item]]:
@@ -54,8 +55,8 @@ def split(items: Iterable[Item], test_share: float, seed: int) -> dict[int, str]
     def place(family: list[Item], side: str) -> None:
         for item in family:
             sides[item.id] = side
-            counts[item.pair][side] += 1
-            totals[side] += 1
+            counts[item.pair][side] += not item.binned
+            totals[side] += not item.binned
 
     def shortfall(tally: Counter[str], joining: int) -> float:
         """By how many videos test would be short of its share if these went to train."""
@@ -63,17 +64,17 @@ def split(items: Iterable[Item], test_share: float, seed: int) -> dict[int, str]
 
     waiting = []
     for family in families(items):
-        if side := settled_side(family):
+        if (side := settled_side(family)) or all(item.binned for item in family):
             place(family, side)
         else:
             waiting.append(family)
     for family in sorted(waiting, key=lambda f: (-len(f), _lot(f, seed))):
-        pairs = Counter(item.pair for item in family)
-        short = sum(n * shortfall(counts[pair], n) for pair, n in pairs.items()) / len(family)
+        pairs = Counter(item.pair for item in family if not item.binned)
+        short = sum(n * shortfall(counts[pair], n) for pair, n in pairs.items()) / pairs.total()
         # Rounding within many rare pairs would starve one side, so the total breaks near ties.
         short += max(-0.45, min(shortfall(totals, 0) / 2, 0.45))
         learnable = all(counts[pair][TRAIN] for pair in pairs)
-        half = sum(n * n for n in pairs.values()) / len(family) / 2
+        half = sum(n * n for n in pairs.values()) / pairs.total() / 2
         place(family, TEST if learnable and short >= half else TRAIN)
     return sides
 

@@ -18,9 +18,10 @@ def _videos(project: Project) -> QuerySet[Video]:
 
 def _items(project: Project) -> list[Item]:
     columns = ("pk", "sha256", "source_sha256", "primary_actor", "primary_action", "split")
+    rows = _videos(project).values_list(*columns, "deleted_at")
     return [
-        Item(pk, content, source, f"{actor}-{action}", side)
-        for pk, content, source, actor, action, side in _videos(project).values_list(*columns)
+        Item(pk, content, source, f"{actor}-{action}", side, bool(deleted_at))
+        for pk, content, source, actor, action, side, deleted_at in rows
     ]
 
 

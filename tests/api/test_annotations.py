@@ -102,6 +102,10 @@ def test_a_misspelt_field_is_refused_and_a_fetched_annotation_can_be_posted(api,
     for body, meant in [
         ({"labeled_frames": [10], "tracks": [track()]}, "labelled_frames"),
         ({"tracks": [track(box=[])]}, "boxes"),
+        (
+            {"tracks": [track(boxes=[{"frame": 0, "xyxy": [0, 0, 5, 5], "outsde": True}])]},
+            "outside",
+        ),
     ]:
         assert f"Did you mean “{meant}”?" in api.post(path, body).json()["error"]["message"]
     made = api.post(path, {"tracks": [track()]}).json()

@@ -47,3 +47,9 @@ def test_copies_and_trims_share_a_side(seed):
     ]
     sides = split(videos({"a": 6, "b": 6}) + relatives, 0.5, seed)
     assert sides[1] == sides[101] == sides[102] == sides[103]
+
+
+def test_videos_in_the_bin_count_towards_no_share():
+    binned = [item._replace(side="test", binned=True) for item in videos({"a": 5}, first=100)]
+    sides = split(videos({"a": 10}) + binned, 0.2, 0)
+    assert Counter(sides[n] for n in range(1, 11)) == {"train": 8, "test": 2}
