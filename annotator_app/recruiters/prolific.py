@@ -12,6 +12,7 @@ from annotator_app.recruiters import base
 from annotator_app.recruiters.base import (
     Arrival,
     BonusOrder,
+    BusyError,
     ListingState,
     Offer,
     RefusedError,
@@ -149,7 +150,8 @@ class ProlificRecruiter(base.PaidRecruiter):
         self._move(listing_id, {"UNPUBLISHED": "PUBLISH", "PAUSED": "START"})
 
     def pause(self, listing_id: str) -> None:
-        self._move(listing_id, {"ACTIVE": "PAUSE"})
+        if self._move(listing_id, {"ACTIVE": "PAUSE"}) == "PUBLISHING":
+            raise BusyError("Prolific is still publishing this study, and cannot pause it yet.")
 
     def close(self, listing_id: str) -> None:
         self._move(listing_id, {"ACTIVE": "STOP", "PAUSED": "STOP"})
@@ -202,7 +204,9 @@ class ProlificRecruiter(base.PaidRecruiter):
     def _study(self, study_id: str) -> dict[str, Any]:
         return self._api.json("GET", f"studies/{study_id}/")
 
-    def _move(self, study_id: str, actions: Mapping[str, str]) -> None:
-        """Take the action that suits the study's present status, if any does."""
-        if action := actions.get(self._study(study_id)["status"]):
+    def _move(self, study_id: str, actions: Mapping[str, str]) -> str:
+        """Take the action that suits the study's present status, if any does. Gives that status."""
+        status = self._study(study_id)["status"]
+        if action := actions.get(status):
             self._api.send("POST", f"studies/{study_id}/transition/", {"action": action})
+        return status

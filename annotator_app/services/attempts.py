@@ -134,9 +134,14 @@ def _finish(batch: Batch, visit: Visit) -> None:
 
 
 def _judge(batch: Batch, visit_id: int) -> None:
-    """A visit's work counts unless its gold task was failed. It is paid for either way."""
+    """A visit's work counts unless its worker's latest gold task was failed. It is paid either way.
+
+    That may be an earlier visit's, since nobody is given a gold task twice.
+    """
     theirs = Attempt.objects.filter(visit=visit_id)
-    gold = theirs.filter(task__role=Role.GOLD).values_list("gold_score", flat=True).first()
+    tested = attempts_of(batch).filter(participant__visits=visit_id, task__role=Role.GOLD)
+    scores = tested.exclude(gold_score=None).order_by("pk").values_list("gold_score", flat=True)
+    gold = scores.last()
     fresh = theirs.filter(state=State.HANDED_IN, task__role=Role.WORK)
     is_doubted = gold is not None and gold < batch.least_gold_score
     if not is_doubted:

@@ -20,7 +20,7 @@ from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.recruiters.base import BonusOrder, BusyError, PaidRecruiter, RefusedError
 from annotator_app.selectors.places import bonuses_of
-from annotator_app.services import ledger
+from annotator_app.services import ledger, listings
 from annotator_app.services.recruiting import wake
 
 State = Bonus.State
@@ -97,13 +97,31 @@ def advance(bonus: Bonus, crowd: PaidRecruiter) -> None:
     match_books(bonus.submission, crowd)
     bonus.refresh_from_db(fields=["state", "sent_at"])
     if bonus.state == State.RESERVED:
-        _send(bonus, crowd)
+        if bonus.kind == Bonus.Kind.LATE and _was_taken(bonus.submission, crowd):
+            _withdraw(bonus)
+        else:
+            _send(bonus, crowd)
     elif bonus.state == State.SENDING and bonus.sent_at:
         if bonus.sent_at < timezone.now() - SHOWS_WITHIN:
             _move(bonus, State.UNKNOWN)
         elif crowd.bonus_has_key:
             order = _order(bonus)
             crowd.pay_bonus(order, crowd.prepare_bonus(order))
+
+
+def _was_taken(submission: Submission, crowd: PaidRecruiter) -> bool:
+    """Whether the provider has taken late work after all, and so pays its reward."""
+    listings.read(submission.listing, crowd)
+    submission.refresh_from_db(fields=["status"])
+    return submission.status in (Submission.Status.SUBMITTED, Submission.Status.APPROVED)
+
+
+@transaction.atomic
+def _withdraw(bonus: Bonus) -> None:
+    ledger.lock(bonus.submission.listing.campaign)
+    if _move(bonus, State.CANCELLED):
+        _book(bonus, ledger.Kind.RELEASE, reserved=-bonus.cost)
+        Submission.objects.filter(pk=bonus.submission_id).update(is_paid_by_bonus=False)
 
 
 def _send(bonus: Bonus, crowd: PaidRecruiter) -> None:

@@ -10,7 +10,7 @@ from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Listing, Submission
 from annotator_app.models.visits import Participant, Visit
-from annotator_app.recruiters.base import PaidRecruiter
+from annotator_app.recruiters.base import PaidRecruiter, RefusedError
 from annotator_app.recruiters.prolific import LEAST_REJECTION_LENGTH
 from annotator_app.selectors import places
 from annotator_app.services import ledger, listings
@@ -29,10 +29,14 @@ def to_settle(listing: Listing) -> QuerySet[Submission]:
 
 def settle(submission: Submission, crowd: PaidRecruiter) -> None:
     """Neither provider pays a submission twice. It is booked when the provider shows it paid."""
-    if submission.decision == Decision.REJECT:
-        crowd.reject(submission.assignment_id, submission.message)
-    else:
+    if submission.decision != Decision.REJECT:
         crowd.approve(submission.assignment_id)
+        return
+    try:
+        crowd.reject(submission.assignment_id, submission.message)
+    except RefusedError:
+        Submission.objects.filter(pk=submission.pk).update(decision="")  # A person is asked again.
+        raise
 
 
 def end_abandoned_visits(listing: Listing) -> None:
@@ -63,7 +67,8 @@ def reserve_late_rewards(listing: Listing) -> None:
             held = min(listing.cost, listing.reserved)
             if held + listing.campaign.free >= listing.cost:
                 ledger.set_reserve(listing, listing.reserved - held, note="Paid as a bonus instead")
-                reserve_bonus(submission, Bonus.Kind.LATE, listing.reward, LATE_REASON)
+                key = str(submission.bonuses.count())  # An earlier one may have been withdrawn.
+                reserve_bonus(submission, Bonus.Kind.LATE, listing.reward, LATE_REASON, key)
 
 
 @transaction.atomic

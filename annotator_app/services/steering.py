@@ -32,7 +32,11 @@ WHILE_ACTIVE, WHILE_IDLE = timedelta(seconds=15), timedelta(minutes=30)
 WATCHED_FOR = timedelta(days=35)
 """After its last change. Both providers approve undecided work within this time."""
 MOST_FAILURES = 3
-"""After this many failed steps, a turn leaves the provider alone, except to close its doors."""
+"""After this many unanswered steps, a turn leaves the provider alone, except to close its doors.
+
+Refusals are not counted: a few that last would keep everyone behind them from being paid.
+"""
+BROKEN = "Praxino failed while recruiting and paying, and keeps trying. The server's log says why."
 
 
 class LeaseLostError(Exception):
@@ -50,6 +54,9 @@ def steer(campaign_id: int) -> bool:
         Turn(campaign, crowd_of(campaign.account), now + LEASE).take()
     except LeaseLostError:
         return False
+    except Exception:
+        Campaign.objects.filter(pk=campaign_id).update(problem=BROKEN)
+        raise
     return True
 
 
@@ -59,6 +66,7 @@ class Turn:
     crowd: PaidRecruiter
     lease: datetime
     problems: list[str] = field(default_factory=list)
+    failures: int = 0
     seen: set[int] = field(default_factory=set)
     """The listings that this turn has read. It buys and opens on no others."""
 
@@ -80,7 +88,7 @@ class Turn:
 
     def attempt(self, step: Callable[..., Any], *arguments: Any, always: bool = False) -> bool:
         """One step's failure is noted, and holds up no other."""
-        if len(self.problems) >= MOST_FAILURES and not always:
+        if self.failures >= MOST_FAILURES and not always:
             return False
         if self.lease < timezone.now() + LEASE * 0.8:
             self.renew(busy_until=timezone.now() + LEASE)
@@ -88,6 +96,7 @@ class Turn:
             step(*arguments)
         except ProviderError as error:
             self.problems.append(str(error))
+            self.failures += not isinstance(error, RefusedError)
             return False
         return True
 
@@ -164,7 +173,7 @@ class Turn:
             if not listing.provider_id:
                 listings.post(listing, self.crowd, wanted=True)
                 self.read(listing)
-            if listing.pk in self.seen:
+            if listing.pk in self.seen and listing.state == Listing.State.LIVE:
                 listings.open_up(listing, self.crowd)
         except RefusedError as error:
             # Once may be a race with the provider. Twice running, it needs a person.
