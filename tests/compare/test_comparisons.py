@@ -139,3 +139,15 @@ def test_a_run_is_scored_on_the_frames_that_a_person_labelled(
         ).status_code
         == 400
     )
+
+
+def test_a_run_s_track_recall_is_that_of_its_own_page(project, owner, run_jobs, compare):
+    small_dataset(project)
+    scene_video(project, "dog", "test", frames=24)
+    run = start_run(project=project, user=owner, settings=Settings(long_frames=20))
+    run_jobs()
+    run.refresh_from_db()
+    rows = compare(simulated=1)["by_title"]
+    recall = [point["value"] for point in rows["Trilayer, + pairwise"]["tracks"]["recall"]]
+    assert recall == run.tables["long_videos"]["models"]["trilayer.pairwise"]
+    assert rows["Simulated annotator 1"]["tracks"]["tracks"] == 1
