@@ -27,8 +27,8 @@ def visible(user: Any, rows: type[Row] | QuerySet[Row]) -> QuerySet[Row]:
 
 def get_for(user: Any, rows: type[Row] | QuerySet[Row], pk: int, role: str = Role.VIEWER) -> Row:
     """One row, in one query, for a member with at least this role. Sets `my_role` on it."""
-    query = visible(user, rows)
-    path = "__".join(filter(None, [query.model.PROJECT, "memberships__role"]))  # type: ignore[attr-defined]
+    query: Any = visible(user, rows)
+    path = "__".join(filter(None, [query.model.PROJECT, "memberships__role"]))
     for row in query.filter(pk=pk).annotate(my_role=F(path)).order_by():
         _require(row.my_role, role)
         return row

@@ -35,7 +35,7 @@ def bin_page(request: HttpRequest, project_id: int) -> HttpResponse:
     number = request.GET.get("page")
     videos = Paginator(binned_videos(project), 100).get_page(number)
     annotations = Paginator(binned_annotations(project), 100).get_page(number)
-    longer = max(videos, annotations, key=lambda page: page.paginator.count)
+    longer = videos if videos.paginator.count > annotations.paginator.count else annotations
     context = {"videos": videos, "annotations": annotations, "page": longer}
     return project_page(request, project, "settings", "settings/bin.html", **context)
 

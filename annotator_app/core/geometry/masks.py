@@ -52,7 +52,7 @@ def mask_bounds(mask: Mask) -> NDArray[np.float64] | None:
 
 
 def mask_iou(first: Mask, second: Mask) -> float:
-    return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))
+    return float(np.count_nonzero(first & second) / (np.count_nonzero(first | second) or 1))
 
 
 def trace(mask: Mask, tolerance: float = 0) -> Parts:
