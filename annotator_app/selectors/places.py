@@ -18,6 +18,7 @@ FINISHED = Q(visit__stage="done")
 HOLDING = Q(status__in=[Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.OTHER])
 EARNED = FINISHED & Q(is_paid_by_bonus=False)
 """Paid without anyone's say: the work is stored here, and its reward has not gone as a bonus."""
+REWARDED = Q(status=Status.APPROVED) | Q(status__in=Submission.LAPSED, is_paid_by_bonus=True)
 UNPAID = HOLDING & Q(is_booked=False)
 LATE = Q(
     status__in=Submission.LAPSED, visit__stage__in=[*UNDER_WAY, "done"], is_paid_by_bonus=False

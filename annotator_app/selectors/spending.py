@@ -30,8 +30,8 @@ def standing(campaign: Campaign) -> dict[str, Any]:
 
 def real_hourly(campaign: Campaign) -> int | None:
     """The hourly rate at the median time of the latest finished visits that held any work."""
-    worked = places.submissions_of(campaign).filter(places.FINISHED, visit__shown__gt=0)
-    times = worked.order_by("-pk").values_list("visit__created_at", "visit__finished_at")[:200]
+    worked = campaign.study.visits.filter(stage="done", shown__gt=0, submission__isnull=False)
+    times = worked.order_by("-pk").values_list("created_at", "finished_at")[:200]
     seconds = [(end - start).total_seconds() for start, end in times if start and end]
     return round(campaign.reward * 3600 / max(median(seconds), 1)) if seconds else None
 

@@ -68,6 +68,7 @@ def test_someone_who_finishes_after_timing_out_is_paid_once(lab, study, is_taken
     lab.wait(40 * 60, turns=3)
     assert lab.paid_to(person) == [(kind, 40)]
     assert bool(person.leave().context["way_out"]) == is_taken
+    assert len(lab.act(study, "bonuses", BONUS, 201)) == 1
 
 
 @only_prolific

@@ -82,7 +82,7 @@ class NewBonusSerializer(s.Serializer[Any]):
     submissions = s.ListField(
         child=s.IntegerField(min_value=1, max_value=2**63 - 1), max_length=1000, default=list
     )
-    everyone = s.BooleanField(default=False, help_text="All who are approved, instead of a list.")
+    everyone = s.BooleanField(default=False, help_text="All who got the reward, instead of a list.")
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if not data["amount"]:
@@ -180,7 +180,7 @@ class Bonuses(CampaignView):
         rows = places.submissions_of(campaign).select_related("listing")
         ids = set(order.pop("submissions"))
         if order.pop("everyone"):
-            people = list(rows.filter(status=Submission.Status.APPROVED).exclude(worker_id=""))
+            people = list(rows.filter(places.REWARDED).exclude(worker_id=""))
         else:
             people = list(rows.filter(pk__in=ids))
         if not people or len(people) < len(ids):

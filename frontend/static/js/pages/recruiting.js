@@ -24,7 +24,7 @@ function aimBonus(submission) {
   one.value = submission;
   one.disabled = !submission;
   find("#bonus [name=everyone]", HTMLInputElement).disabled = Boolean(submission);
-  find("#bonus-for").textContent = submission ? "For this person." : "For everyone who is approved so far.";
+  find("#bonus-for").textContent = submission ? "For this person." : "For everyone who got the reward so far.";
 }
 
 /**
