@@ -102,11 +102,13 @@ def browser_path() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator["Browser"]:
+def chromium(*options: str) -> Iterator["Browser"]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path(), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=browser_path(), args=[*QUIET, *options]
+        )
         try:
             yield browser
         finally:

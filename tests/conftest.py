@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from functools import partial
 from pathlib import Path
 
 import hypothesis
@@ -63,11 +62,11 @@ def api(owner):
 @pytest.fixture
 def run_jobs(db):
     """A function that runs every due job, here and now. A handler's bug fails the test."""
-    from annotator_app.models.jobs import Job
-    from worker_tasks.runner import execute, run_one
+    from annotator_app.services import leases
+    from worker_tasks.runner import execute
 
     def run():
-        while run_one(Job.objects.all(), partial(execute, strict=True)):
-            pass
+        while job := leases.claim(among=leases.due_jobs(), worker="test"):
+            execute(job, strict=True)
 
     return run

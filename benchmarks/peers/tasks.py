@@ -23,8 +23,7 @@ from benchmarks.peers.product import CLIP, Product, Track
 
 RUNS, MOVES, SAVES, VIDEOS = 3, 40, 200, 1_000
 WRONG_FRAMES = "seeks that show another frame, with no set-up"
-# Other hosts, and the one page for which Label Studio's server would itself call out.
-BLOCKED = re.compile(r"^(?!http://127\.0\.0\.1:)|heidi-tips")
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"
 
 Figures = dict[str, float]
 
@@ -58,15 +57,14 @@ def starting(product: Product) -> Figures:
 
 
 def editing(product: Product) -> Figures:
-    with product.running(), product.client() as api, chromium() as browser:
+    with product.running(), product.client() as api, chromium(*LOOPBACK_ONLY) as browser:
         bare, crowded = (product.add_clip(api, clip_file(CLIP), _tracks(n)) for n in (0, TRACKS))
         context = browser.new_context(
             base_url=product.url, viewport={"width": 1600, "height": 1100}
         )
         context.set_default_timeout(120_000)
-        context.route(BLOCKED, lambda route: route.abort())  # This also turns the cache off.
         context.add_init_script(path=Path(__file__).with_name("probe.js"))
-        product.sign_in(context.new_page())
+        product.sign_in(_new_page(context))
 
         targets = random.Random(1).sample(range(100, 700), MOVES)
         shown = _seek(product, _open(context, bare)[0], targets)
@@ -85,10 +83,21 @@ def editing(product: Product) -> Figures:
         }
 
 
-def _open(context: BrowserContext, address: str) -> tuple[Page, float]:
+def _new_page(context: BrowserContext) -> Page:
+    """With no cache. Playwright's own routing is not used, since it delays every request."""
     for stale in context.pages:
         stale.close()
     page = context.new_page()
+    session = context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.setCacheDisabled", {"cacheDisabled": True})
+    # For this one path, Label Studio's server would itself call out.
+    session.send("Network.setBlockedURLs", {"urls": ["*heidi-tips*"]})
+    return page
+
+
+def _open(context: BrowserContext, address: str) -> tuple[Page, float]:
+    page = _new_page(context)
     page.goto(address)
     opened = page.evaluate("lastPicture()")["after"]
     page.wait_for_timeout(1_000)

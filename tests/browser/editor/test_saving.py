@@ -91,8 +91,9 @@ def test_a_removed_label_is_kept_for_relabelling(editor, page, project, stored):
 
 def test_a_track_that_the_server_refuses_does_not_hold_up_the_others(editor, page, stored):
     editor.read("void editor.addTrack('boxes', {xyxy: [0, 0, 9, 1e9]})")
-    editor.box((60, 60), (90, 90))
     editor.status("refused")
+    with page.expect_response(lambda answer: answer.request.method == "POST" and answer.ok):
+        editor.box((60, 60), (90, 90))
     expect(page.get_by_role("alert")).to_contain_text("Track 1")
     assert corners(stored()) == [[60, 60]]
     editor.press("ArrowUp", "Delete")
