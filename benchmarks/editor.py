@@ -154,15 +154,16 @@ def browser_megabytes(browser: Browser, page: Page) -> float:
 
 
 def watch_memory(browser: Browser, page: Page, report: Report, clip: Clip) -> None:
-    """The first third of the clip fills the caches. The rest should add nothing."""
+    """A pass through the clip fills the caches. A second should add nothing.
+
+    Less than a pass would not do: Playwright has the browser keep the last 200 MB of responses.
+    """
     levels = []
-    for stretch in (0, clip.frames // 3), (clip.frames // 3, clip.frames):
-        page.evaluate("(stretch) => probe.visit(...stretch)", stretch)
+    for _ in range(2):
+        page.evaluate("(stop) => probe.visit(0, stop)", clip.frames)
         levels.append(browser_megabytes(browser, page))
-    report.figure(f"{clip.name}: browser memory after a third of the frames", levels[0], "MB")
-    report.figure(
-        f"{clip.name}: browser memory after all of them", levels[1], "MB", at_most=1.1 * levels[0]
-    )
+    report.figure(f"{clip.name}: browser memory after every frame", levels[0], "MB")
+    report.figure(f"{clip.name}: and after a second pass", levels[1], "MB", at_most=1.1 * levels[0])
 
 
 def time_saves(server: Server, video: int, report: Report) -> None:

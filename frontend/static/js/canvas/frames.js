@@ -151,7 +151,9 @@ function touch(map, key) {
 async function download({ url, batchUrl }, frames) {
   const [start, second] = frames;
   const batch = `${batchUrl}?start=${start}&count=${frames.length}&step=${second - start}`;
-  const response = await fetch(frames.length > 1 ? batch : url(start), { signal: AbortSignal.timeout(30_000) });
+  // The same batch is seldom asked for twice, so it would only fill the browser's own cache.
+  const cache = frames.length > 1 ? "no-store" : "default";
+  const response = await fetch(frames.length > 1 ? batch : url(start), { cache, signal: AbortSignal.timeout(30_000) });
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   const body = await response.arrayBuffer();
   if (frames.length === 1) return [new Blob([body])];
