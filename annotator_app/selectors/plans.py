@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator_app.core.reduction import Evidence, Plan, Strategy, make_strategy
+from annotator_app.core.reduction import Evidence, Strategy, make_strategy
 from annotator_app.models.searches import Node, Search
 from annotator_app.selectors.nodes import node_frames
 
@@ -31,10 +31,6 @@ def confirming_nodes(search: Search) -> list[Node]:
     """The copies of a search's nodes that fresh panels see."""
     copies = Node.objects.filter(search__source=search, search__kind=Search.Kind.CONFIRMATION)
     return list(copies)
-
-
-def plan_of(search: Search) -> Plan:
-    return strategy_of(search).plan(evidence_of(search))
 
 
 def root_frames(search: Search) -> np.ndarray:

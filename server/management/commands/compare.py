@@ -14,6 +14,8 @@ from annotator_app.core.comparison.simulated import HABITS
 from annotator_app.services.comparisons import start_comparison
 from server.management.base import PraxinoCommand
 
+COLUMNS = 3  # Of figures at a time: more would be broken up in a terminal of 80 characters.
+
 
 class Command(PraxinoCommand):
     help = __doc__
@@ -38,19 +40,20 @@ class Command(PraxinoCommand):
         elif result := comparison.result:
             console = Console(file=self.stdout._out)
             for table in layout.tables(result):
-                console.print(_drawn(table))
+                for first in range(0, len(table.columns), COLUMNS):
+                    console.print(_drawn(table, slice(first, first + COLUMNS)))
             for why, count in result["left_out"].items():
                 console.print(f"{count:,} of the videos {why}.")
             if not result["rows"]:
                 console.print("There is no run, prediction or second labelling to score.")
 
 
-def _drawn(table: layout.Table) -> Table:
+def _drawn(table: layout.Table, part: slice) -> Table:
     drawn = Table("", "Videos", title=f"{table.title} (%, with 95% intervals)")
-    for column in table.columns:
+    for column in table.columns[part]:
         drawn.add_column(Text(column), justify="right", overflow="fold")
     for row, videos, cells in table.lines:
-        drawn.add_row(Text(row["title"]), f"{videos:,}", *map(_cell, cells))
+        drawn.add_row(Text(row["title"]), f"{videos:,}", *map(_cell, cells[part]))
     return drawn
 
 
