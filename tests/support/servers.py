@@ -18,6 +18,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks.harness import free_port
+
 ROOT = Path(__file__).parents[2]
 QUICK = ("-c", "fsync=off")
 
@@ -33,17 +35,6 @@ def program(name):
     places = [ROOT / ".cache/servers/bin", *os.get_exec_path(), *debian]
     found = shutil.which(name, path=os.pathsep.join(map(str, places)))
     return found or pytest.skip(f"needs {name}: run script/ci-services install")
-
-
-def free_port():
-    """Below the range of outgoing connections, so that it stays free while its server is down."""
-    while True:
-        with suppress(OSError), socket.create_server(("127.0.0.1", port := _any_port())):
-            return port
-
-
-def _any_port():
-    return 10_000 + secrets.randbelow(20_000)
 
 
 def wait_until(is_so, what, seconds=120):

@@ -10,9 +10,9 @@ from functools import cached_property
 
 import httpx
 
-from benchmarks.harness import PRAXINO
+from benchmarks.harness import PRAXINO, free_port
 from tests.support import servers
-from tests.support.servers import ROOT, Postgres, Process, free_port, program
+from tests.support.servers import ROOT, Postgres, Process, program
 
 INHERITED = ("PATH", "HOME", "LANG", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 
