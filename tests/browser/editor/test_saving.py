@@ -60,8 +60,11 @@ def test_a_second_tab_is_told_and_neither_loses_anything(editor, new_page, owner
     editor.box((100, 10), (130, 40))
     editor.saved()
 
+    place = other.stage.bounding_box()
     other.page.context.set_offline(True)
     other.drag((25, 25), (25, 55))
+    other.status("offline")
+    assert other.stage.bounding_box() == place  # The warning does not move the picture.
     other.box((100, 80), (130, 110))
     other.page.context.set_offline(False)
     other.says("yours is kept as adult 3")
