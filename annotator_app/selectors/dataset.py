@@ -6,11 +6,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from annotator_app.core.labels.labelling import LONG_FRAMES
 from annotator_app.models.annotations import Status, Track, VideoLabel
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Split, VideoStatus
-
-LONG_FRAMES = 500  # As in the baselines. A2D's short videos have up to 332 frames.
 
 
 def dataset_statistics(project: Project) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from annotator_app.core.dataset_figures import HISTOGRAMS, pair_grid
+from annotator_app.core.labels.labelling import LONG_FRAMES
 from annotator_app.models.projects import Project
 from annotator_app.selectors.access import get_for
-from annotator_app.selectors.dataset import LONG_FRAMES, dataset_statistics
+from annotator_app.selectors.dataset import dataset_statistics
 from annotator_app.views.base import project_page
 
 

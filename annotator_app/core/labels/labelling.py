@@ -9,6 +9,8 @@ from annotator_app.core.labels.keyframes import Outline
 from annotator_app.core.labels.track import Track
 from annotator_app.core.taxonomy import Pair, Taxonomy
 
+LONG_FRAMES = 500  # A video with more is long. A2D's short videos have up to 332.
+
 
 @dataclass(frozen=True)
 class Instance:

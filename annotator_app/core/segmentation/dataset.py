@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.labels import Labelling
+from annotator_app.core.labels.labelling import LONG_FRAMES
 from annotator_app.core.segmentation.classes import Names
 from annotator_app.core.segmentation.features.sampling import Sampling
 from annotator_app.core.taxonomy import Taxonomy
@@ -22,7 +23,7 @@ MAX_CLASSES = 200  # pairs in use; time and memory grow with their number
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    long_frames: int = 500  # a video with more frames than this is long
+    long_frames: int = LONG_FRAMES  # a video with more frames than this is long
     dense: bool = False  # sample twice as densely
     unlabelled: bool = False  # also segment the videos that have no accepted annotation
 
