@@ -11,6 +11,8 @@ NAMES = (
     "assist",
     "dashboard",
     "scale",
+    "transfer",
+    "features",
     "peers",
 )
 
