@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 
 from annotator_app.core.money import Fees
+from annotator_app.core.work_status import CHOICES, WorkStatus
 
 
 def new_key() -> str:
@@ -210,20 +211,9 @@ class Submission(models.Model):
 
     PROJECT = "listing__campaign__study__project"
 
-    class Status(models.TextChoices):
-        WORKING = "working"
-        SUBMITTED = "submitted"
-        APPROVED = "approved"
-        REJECTED = "rejected"
-        RETURNED = "returned"
-        TIMED_OUT = "timed_out"
-        OTHER = "other"
-
     class Decision(models.TextChoices):
         APPROVE = "approve"
         REJECT = "reject"
-
-    LAPSED = (Status.RETURNED, Status.TIMED_OUT)
 
     listing = models.ForeignKey(Listing, models.CASCADE, related_name="submissions")
     assignment_id = models.CharField(max_length=64)
@@ -232,7 +222,7 @@ class Submission(models.Model):
     visit = models.OneToOneField(
         "Visit", models.SET_NULL, null=True, blank=True, related_name="submission"
     )
-    status = models.CharField(max_length=10, choices=Status, default=Status.WORKING)
+    status = models.CharField(max_length=10, choices=CHOICES, default=WorkStatus.WORKING)
     status_at = models.DateTimeField(auto_now_add=True)
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
     message = models.TextField(blank=True)

@@ -8,10 +8,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import Any, ClassVar
 
 from annotator_app.core.money import Fees
+from annotator_app.core.work_status import WorkStatus
 
 TIMEOUT_SECONDS = 20.0
 
@@ -30,16 +30,6 @@ class BusyError(ProviderError):
 
 class OutcomeUnknownError(ProviderError):
     """The call may or may not have taken effect."""
-
-
-class WorkStatus(StrEnum):
-    WORKING = "working"
-    SUBMITTED = "submitted"
-    APPROVED = "approved"
-    REJECTED = "rejected"
-    RETURNED = "returned"
-    TIMED_OUT = "timed_out"
-    OTHER = "other"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from xml.sax.saxutils import escape
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.money import Fees, to_major, to_minor
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.recruiters import base
 from annotator_app.recruiters.base import (
     Arrival,
@@ -24,7 +25,6 @@ from annotator_app.recruiters.base import (
     Wallet,
     WayOut,
     Work,
-    WorkStatus,
 )
 
 SANDBOX_ENDPOINT = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"

@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.money import BASIS, Fees, to_major
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.recruiters import base
 from annotator_app.recruiters.base import (
     Arrival,
@@ -20,7 +21,6 @@ from annotator_app.recruiters.base import (
     Wallet,
     WayOut,
     Work,
-    WorkStatus,
 )
 from annotator_app.recruiters.prolific_http import NotFoundError, ProlificApi
 

@@ -5,24 +5,23 @@ from datetime import timedelta
 
 from django.db.models import Count, Q, QuerySet
 
+from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing, Submission
-
-Status = Submission.Status
 
 GRACE = timedelta(hours=1)
 """How long after losing a place someone may yet turn up at the provider with finished work."""
 
 UNDER_WAY = ("consent", "instructions", "work")
 FINISHED = Q(visit__stage="done")
-HOLDING = Q(status__in=[Status.WORKING, Status.SUBMITTED, Status.APPROVED, Status.OTHER])
+HOLDING = Q(
+    status__in=[WorkStatus.WORKING, WorkStatus.SUBMITTED, WorkStatus.APPROVED, WorkStatus.OTHER]
+)
 EARNED = FINISHED & Q(is_paid_by_bonus=False)
 """Paid without anyone's say: the work is stored here, and its reward has not gone as a bonus."""
-REWARDED = Q(status=Status.APPROVED) | Q(status__in=Submission.LAPSED, is_paid_by_bonus=True)
+REWARDED = Q(status=WorkStatus.APPROVED) | Q(status__in=LAPSED, is_paid_by_bonus=True)
 UNPAID = HOLDING & Q(is_booked=False)
-LATE = Q(
-    status__in=Submission.LAPSED, visit__stage__in=[*UNDER_WAY, "done"], is_paid_by_bonus=False
-)
+LATE = Q(status__in=LAPSED, visit__stage__in=[*UNDER_WAY, "done"], is_paid_by_bonus=False)
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,11 @@ class Tally:
 
 def tally(listing: Listing, *, refills: bool) -> Tally:
     """`refills`: the provider gives a lost or rejected place to someone else, and pays late."""
-    taken = HOLDING if refills else HOLDING | Q(status=Status.REJECTED)
+    taken = HOLDING if refills else HOLDING | Q(status=WorkStatus.REJECTED)
     counts = listing.submissions.aggregate(
         taken=Count("pk", filter=taken),
-        done=Count("pk", filter=taken & (FINISHED | ~Q(status=Status.WORKING))),
-        working=Count("pk", filter=Q(status=Status.WORKING)),
+        done=Count("pk", filter=taken & (FINISHED | ~Q(status=WorkStatus.WORKING))),
+        working=Count("pk", filter=Q(status=WorkStatus.WORKING)),
         unpaid=Count("pk", filter=UNPAID),
         booked=Count("pk", filter=Q(is_booked=True)),
         **({"late": Count("pk", filter=LATE)} if refills else {}),
@@ -65,8 +64,8 @@ def bonuses_of(campaign: Campaign) -> QuerySet[Bonus]:
 
 def to_review(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
     """Submitted at the provider, but not known here to be owed. A person decides."""
-    return submissions.filter(status=Status.SUBMITTED, decision="").exclude(EARNED)
+    return submissions.filter(status=WorkStatus.SUBMITTED, decision="").exclude(EARNED)
 
 
 def lapsed_but_finished(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    return submissions.filter(EARNED, status__in=Submission.LAPSED)
+    return submissions.filter(EARNED, status__in=LAPSED)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, ForbiddenError
+from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.recruiting import Campaign, Listing, Submission
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Visit
@@ -17,7 +18,6 @@ from annotator_app.services import ledger, listings
 from annotator_app.services.recruiting import steer_soon
 from annotator_app.services.visits import identity_of, open_visit
 
-Status = Submission.Status
 PLEASE_RETURN = "Please return it: that does not count against you."
 
 
@@ -46,9 +46,9 @@ def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> V
     identity = identity_of(campaign.provider, arrival.worker_id)
     place: dict[str, Any] = {"assignment_id": arrival.assignment_id, "identity": identity}
     known = listing.submissions.filter(**place).first()
-    if known and known.visit and (crowd.pays_lapsed or known.status != Status.TIMED_OUT):
+    if known and known.visit and (crowd.pays_lapsed or known.status != WorkStatus.TIMED_OUT):
         return known.visit
-    is_listed = known and crowd.pays_lapsed and known.status == Status.WORKING
+    is_listed = known and crowd.pays_lapsed and known.status == WorkStatus.WORKING
     if not (is_listed or crowd.holds_place(arrival)):
         raise ForbiddenError(f"{campaign.get_provider_display()} shows no place for this link.")
     with transaction.atomic():
@@ -67,8 +67,8 @@ def _take_place(listing: Listing, new: Submission) -> None:
     for old in places.submissions_of(campaign).filter(identity=new.identity):
         if (old.listing_id, old.assignment_id) == (listing.pk, new.assignment_id):
             new.pk = old.pk
-            new.status = Status.WORKING if old.status in Submission.LAPSED else old.status
-        elif is_once and old.visit_id and old.status not in Submission.LAPSED:
+            new.status = WorkStatus.WORKING if old.status in LAPSED else old.status
+        elif is_once and old.visit_id and old.status not in LAPSED:
             raise ConflictError(f"You already have a place in this study. {PLEASE_RETURN}")
     new.status_at = timezone.now()
     new.save(update_fields=["visit", "worker_id", "status", "status_at"] if new.pk else None)

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from django.db.models import Count, Q, QuerySet
 
-from annotator_app.models.recruiting import Campaign, Submission
+from annotator_app.core.work_status import WorkStatus
+from annotator_app.models.recruiting import Campaign
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Exposure, Participant
 from annotator_app.recruiters.base import PaidRecruiter, RefusedError
@@ -34,7 +35,7 @@ def _spent(campaign: Campaign, crowd: PaidRecruiter) -> QuerySet[Participant]:
     if crowd.pays_lapsed:
         came = came.filter(visit__shown__gt=0)
     else:
-        came = came.filter(status__in=[Submission.Status.SUBMITTED, Submission.Status.APPROVED])
+        came = came.filter(status__in=[WorkStatus.SUBMITTED, WorkStatus.APPROVED])
     types = set(campaign.study.searches.values_list("action_type", flat=True))
     elsewhere = Exposure.objects.filter(action_type__in=types).exclude(visit__study=campaign.study)
     seen_all = elsewhere.values("participant").annotate(seen=Count("pk")).filter(seen=len(types))

@@ -16,6 +16,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError
+from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.recruiters.base import BonusOrder, BusyError, PaidRecruiter, RefusedError
@@ -53,9 +54,9 @@ def give_bonuses(
 
 
 def _require_payable(campaign: Campaign, submission: Submission) -> None:
-    statuses = [Submission.Status.APPROVED, Submission.Status.REJECTED]
+    statuses = [WorkStatus.APPROVED, WorkStatus.REJECTED]
     if campaign.provider == "prolific":
-        statuses += Submission.LAPSED
+        statuses += LAPSED
     if not submission.worker_id:
         raise ConflictError(f"Submission {submission.pk} was erased, and cannot be paid.")
     if submission.status not in statuses:
@@ -113,7 +114,7 @@ def _was_taken(submission: Submission, crowd: PaidRecruiter) -> bool:
     """Whether the provider has taken late work after all, and so pays its reward."""
     listings.read(submission.listing, crowd)
     submission.refresh_from_db(fields=["status"])
-    return submission.status in (Submission.Status.SUBMITTED, Submission.Status.APPROVED)
+    return submission.status in (WorkStatus.SUBMITTED, WorkStatus.APPROVED)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.recruiting import Campaign, Listing, Submission
 from annotator_app.recruiters.base import ListingState, PaidRecruiter
 from annotator_app.selectors.places import Tally, tally
@@ -17,7 +18,7 @@ from annotator_app.selectors.recruiting import offer_of
 from annotator_app.services import ledger
 from annotator_app.services.visits import identity_of
 
-State, Status = Listing.State, Submission.Status
+State = Listing.State
 CALL_SETTLES = timedelta(minutes=5)
 """After this long, a call that has left no trace is taken never to have arrived."""
 
@@ -83,7 +84,7 @@ def _record_work(listing: Listing, seen: ListingState) -> None:
         if row.status != work.status and not row.is_booked:
             row.status, row.status_at = work.status, timezone.now()
             listing.active_at = row.status_at
-            if row.status == Status.APPROVED:
+            if row.status == WorkStatus.APPROVED:
                 _book_reward(listing, row)
             row.save(update_fields=["status", "status_at", "is_booked"])
 
@@ -107,8 +108,10 @@ def _book_reward(listing: Listing, submission: Submission) -> None:
 def _lapse_unseen(listing: Listing, crowd: PaidRecruiter) -> None:
     """MTurk never mentions abandoned work, so it lapses by our own clock."""
     limit = timedelta(minutes=listing.campaign.allowed_minutes) + crowd.lag
-    stale = listing.submissions.filter(status=Status.WORKING, status_at__lt=timezone.now() - limit)
-    stale.update(status=Status.TIMED_OUT, status_at=timezone.now())
+    stale = listing.submissions.filter(
+        status=WorkStatus.WORKING, status_at__lt=timezone.now() - limit
+    )
+    stale.update(status=WorkStatus.TIMED_OUT, status_at=timezone.now())
 
 
 def post(listing: Listing, crowd: PaidRecruiter, *, wanted: bool) -> None:
@@ -152,7 +155,7 @@ def end_if_quiet(listing: Listing, crowd: PaidRecruiter) -> None:
     """Close an ending listing once nobody can still hand work in."""
     is_quiet = listing.quiet_since and listing.quiet_since <= timezone.now() - crowd.lag
     is_unconfirmed = listing.places > listing.confirmed_places and not _has_settled(listing)
-    at_work = listing.submissions.filter(status=Status.WORKING)
+    at_work = listing.submissions.filter(status=WorkStatus.WORKING)
     if is_quiet and not is_unconfirmed and not at_work.exists():
         crowd.close(listing.provider_id)
         _close(listing, crowd)

@@ -5,6 +5,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, InputError
+from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.ledger import Bonus
@@ -17,13 +18,13 @@ from annotator_app.services import ledger, listings
 from annotator_app.services.bonuses import reserve_bonus
 from annotator_app.services.recruiting import wake
 
-Decision, Status = Submission.Decision, Submission.Status
+Decision = Submission.Decision
 LATE_REASON = "Your reward for the study, which you finished after your place had lapsed."
 
 
 def to_settle(listing: Listing) -> QuerySet[Submission]:
     """Those to approve or reject now."""
-    submitted = listing.submissions.filter(status=Status.SUBMITTED)
+    submitted = listing.submissions.filter(status=WorkStatus.SUBMITTED)
     return submitted.filter(places.EARNED | ~Q(decision=""))
 
 
@@ -45,7 +46,7 @@ def end_abandoned_visits(listing: Listing) -> None:
     Then their visit ends, so that nobody can finish work for which no pay is reserved.
     """
     long_ago = timezone.now() - places.GRACE
-    lapsed = listing.submissions.filter(status__in=Submission.LAPSED, status_at__lt=long_ago)
+    lapsed = listing.submissions.filter(status__in=LAPSED, status_at__lt=long_ago)
     gone = Visit.objects.filter(pk__in=lapsed.values("visit"), seen_at__lt=long_ago)
     gone.filter(stage__in=places.UNDER_WAY).update(stage=Visit.Stage.DECLINED, trial=None)
 
@@ -94,7 +95,9 @@ def decide_submission(*, submission: Submission, decision: str, message: str = "
 def forget_worker(participant: Participant) -> None:
     """Drop the provider's id for someone who is being erased, unless they are still owed."""
     theirs = Submission.objects.filter(identity=participant.identity)
-    is_open = Q(status__in=[Status.WORKING, Status.SUBMITTED]) | Q(bonuses__state__in=Bonus.PENDING)
+    is_open = Q(status__in=[WorkStatus.WORKING, WorkStatus.SUBMITTED]) | Q(
+        bonuses__state__in=Bonus.PENDING
+    )
     late = places.lapsed_but_finished(theirs.filter(listing__campaign__provider="prolific"))
     if theirs.filter(is_open).exists() or late.exists():
         raise ConflictError("This person may still be owed money. Erase them once they are paid.")

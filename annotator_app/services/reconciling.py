@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
+from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Campaign, Listing, Submission
+from annotator_app.models.recruiting import Campaign, Listing
 from annotator_app.recruiters.base import PaidRecruiter, Spending
 from annotator_app.services import ledger, listings
 from annotator_app.services.bonuses import match_books
@@ -65,9 +66,9 @@ def booked(listing: Listing) -> Spending:
 def _find_bonuses(listing: Listing, crowd: PaidRecruiter, theirs: Spending) -> None:
     """Ask person by person, likeliest first, until the provider's total is explained."""
     pending = Q(bonuses__state__in=Bonus.PENDING)
-    people = listing.submissions.exclude(status=Submission.Status.WORKING)
+    people = listing.submissions.exclude(status=WorkStatus.WORKING)
     if not crowd.pays_lapsed:
-        people = people.exclude(status__in=Submission.LAPSED)
+        people = people.exclude(status__in=LAPSED)
     for group in (people.filter(pending).distinct(), people.exclude(pending)):
         for submission in group:
             if booked(listing).bonuses >= theirs.bonuses:

@@ -12,8 +12,9 @@ from typing import Any
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Campaign, Listing, Submission
+from annotator_app.models.recruiting import Campaign, Listing
 from annotator_app.models.studies import Study
 from annotator_app.recruiters.base import PaidRecruiter, ProviderError, RefusedError
 from annotator_app.selectors import places
@@ -107,7 +108,7 @@ class Turn:
 
     def in_use(self) -> list[Listing]:
         """Those not closed, and closed ones on which somebody is still to be paid."""
-        unpaid = places.submissions_of(self.campaign).filter(status=Submission.Status.SUBMITTED)
+        unpaid = places.submissions_of(self.campaign).filter(status=WorkStatus.SUBMITTED)
         owing = Q(reserved__gt=0) | Q(pk__in=unpaid.values("listing"))
         return list(self.campaign.listings.filter(~Q(state=Listing.State.CLOSED) | owing))
 

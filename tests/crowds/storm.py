@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from django.db import connection
 
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.grading import Phrase
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Campaign, Submission
+from annotator_app.models.recruiting import Campaign
 from annotator_app.selectors import places
 from annotator_app.services.grading import grade_phrase
 from tests.fakes.service import Fault, Refusal
@@ -154,7 +155,7 @@ class Storm:
         for bonus in places.bonuses_of(campaign).filter(state=Bonus.State.UNKNOWN):
             self.events["bonuses asked about"] += 1
             lab.call("post", f"bonuses/{bonus.pk}/resolve/", {"outcome": "send"})
-        approved = places.submissions_of(campaign).filter(status=Submission.Status.APPROVED)
+        approved = places.submissions_of(campaign).filter(status=WorkStatus.APPROVED)
         if campaign.state == "recruiting" and self.random.random() < 0.25 and approved:
             self.give_bonus(study, self.random.choice(list(approved[:3])))
 

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from annotator_app.core.errors import InputError
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.recruiters import base
-from annotator_app.recruiters.base import Arrival, BonusOrder, Offer, WorkStatus
+from annotator_app.recruiters.base import Arrival, BonusOrder, Offer
 from annotator_app.recruiters.link import LinkRecruiter
 from annotator_app.recruiters.mturk import SANDBOX_ENDPOINT, MTurkRecruiter
 from annotator_app.recruiters.prolific import ProlificRecruiter

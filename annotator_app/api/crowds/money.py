@@ -17,6 +17,7 @@ from annotator_app.api.crowds.base import AmountField, CampaignView
 from annotator_app.core.errors import InputError
 from annotator_app.core.money import to_decimal
 from annotator_app.core.spreadsheet import csv_chunks
+from annotator_app.core.work_status import CHOICES
 from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.projects import Role
 from annotator_app.models.recruiting import Listing, Submission
@@ -102,7 +103,7 @@ class BonusOutcomeSerializer(s.Serializer[Any]):
 
 
 class SubmissionFilter(django_filters.FilterSet):
-    status = django_filters.ChoiceFilter(choices=Submission.Status.choices)
+    status = django_filters.ChoiceFilter(choices=CHOICES)
     to_review = django_filters.BooleanFilter(method="filter_to_review")
 
     def filter_to_review(self, rows: QuerySet[Submission], name: str, value: bool) -> Any:
