@@ -22,7 +22,7 @@ from annotator_app.services.annotations import open_annotation
 from annotator_app.views.base import user_of
 
 SHORT_SECONDS = 20  # A longer video is for tracks, and has no frames chosen for outlining.
-SCRIPT_FOLDERS = ("model", "canvas", "tools", "editor/**")
+SCRIPT_FOLDERS = ("lib", "model", "canvas", "tools", "editor/**")
 
 
 def editor_config(

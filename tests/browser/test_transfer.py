@@ -22,7 +22,7 @@ def test_import_with_its_questions_then_export(page, project, tmp_path):
     page.goto(f"/projects/{project.pk}/transfer/")
     expect(page.get_by_text("Nothing to export yet")).to_be_visible()
 
-    page.set_input_files("#files", save(tmp_path, {"output.txt": ROWS}))
+    page.set_input_files("[name=files]", save(tmp_path, {"output.txt": ROWS}))
     expect(page.get_by_label("Import fox as")).to_be_visible()
     page.reload()  # The upload and its question outlast the page.
     page.get_by_label("Import <b>person</b> as").select_option("adult")
@@ -53,10 +53,10 @@ def test_import_with_its_questions_then_export(page, project, tmp_path):
 
 def test_a_folder_brings_its_videos_and_a_fault_names_its_line(page, project, tmp_path):
     page.goto(f"/projects/{project.pk}/transfer/")
-    page.set_input_files("#files", save(tmp_path, {"gt.txt": "1,1,5,5,9,9\n2,1,x,5,9,9"}))
+    page.set_input_files("[name=files]", save(tmp_path, {"gt.txt": "1,1,5,5,9,9\n2,1,x,5,9,9"}))
     expect(page.get_by_text("gt.txt, line 2: expected a number")).to_be_visible()
 
     files = {"hop/gt/gt.txt": "1,1,5,5,9,9,1,3,1", "videos/hop.mp4": clip_bytes(5)}
-    page.set_input_files("#folder", save(tmp_path / "set", files))
+    page.set_input_files("[name=folder]", save(tmp_path / "set", files))
     expect(page.get_by_text("Imported 1 track (1 box, 0 outlines) on 1 video.")).to_be_visible()
     assert project.videos.get().name == "hop"

@@ -1,5 +1,6 @@
 /** A video under one or more sets of labels. A frame is drawn with all its overlays, or not at all. */
 import { find, h } from "../lib/dom.js";
+import { sleep } from "../lib/time.js";
 import { toastError } from "../lib/toast.js";
 
 /**
@@ -82,7 +83,7 @@ export function playOverlays(video, panels) {
       for (let drawn = ""; playing() || drawn !== asked(); ) {
         const frame = slider.valueAsNumber;
         drawn = asked();
-        const due = playing() && new Promise((resolve) => setTimeout(resolve, 1000 / video.fps));
+        const due = playing() && sleep(1000 / video.fps);
         draw(frame, await layersAt(frame));
         await due;
         if (playing() && slider.valueAsNumber === frame) slider.valueAsNumber = (frame + 1) % count;

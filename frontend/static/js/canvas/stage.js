@@ -71,6 +71,7 @@ export class Stage {
     }
     for (const layer of this.layers) layer(ctx);
     editor.tool.draw?.(ctx, view);
+    editor.aim.draw(ctx);
   }
 
   /** @param {CanvasRenderingContext2D} ctx @param {Shown} item */
@@ -118,11 +119,13 @@ export class Stage {
       const pointer = this.#pointer(event);
       event.preventDefault();
       this.element.focus();
+      editor.aim.stop();
       surface.setPointerCapture(event.pointerId);
       if (event.button === 1 || event.ctrlKey || event.metaKey) this.#panningFrom = pointer.screen;
       else editor.toTool((tool) => tool.down?.(pointer));
     });
     surface.addEventListener("pointermove", (event) => {
+      if (editor.aim.point) return; // A knock to the mouse must not drag what the keyboard holds.
       const pointer = this.#pointer(event);
       if (!this.#panningFrom) return editor.toTool((tool) => tool.move?.(pointer));
       editor.view.pan(pointer.screen[0] - this.#panningFrom[0], pointer.screen[1] - this.#panningFrom[1]);

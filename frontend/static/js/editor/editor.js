@@ -8,6 +8,7 @@ import { findTrack, withTracks } from "../model/patch.js";
 import { Store } from "../model/store.js";
 import { Taxonomy } from "../model/taxonomy.js";
 import { emptyTrack, hasShapes, keepAbsent, setShape } from "../model/track-edits.js";
+import { Aim } from "./aim.js";
 import { Commands } from "./commands/registry.js";
 import { Player } from "./player.js";
 import { connect, post } from "./server.js";
@@ -25,6 +26,7 @@ import { LocalShelf } from "./shelf.js";
  * @property {boolean} shift
  * @property {boolean} alt
  * @property {number} button
+ * @property {boolean} [exact]  From the keyboard, where the least move is meant.
  *
  * @typedef {object} Tool  A small state machine, made afresh for each frame.
  * @property {string} [cursor]
@@ -37,6 +39,7 @@ import { LocalShelf } from "./shelf.js";
  * @property {() => void} [changed]  The document has.
  * @property {() => void} [cancel]
  * @property {() => boolean} [busy]  Holds the frame, while something is half drawn.
+ * @property {() => boolean} [holding]  The last press has taken hold of something that can be dragged.
  *
  * @typedef {Omit<Command, "run"> & {hint?: string, create: () => Tool, begin?: () => void}} ToolSpec
  * @typedef {{track: Track, shape: Shape}} Shown
@@ -82,6 +85,7 @@ export class Editor {
     this.config = config;
     this.view = new Viewport(config.video.width, config.video.height);
     this.commands = new Commands(this);
+    this.aim = new Aim(this);
     this.store = new Store(() => {
       this.tool.changed?.();
       this.#prepareBlends();
@@ -226,14 +230,7 @@ export class Editor {
       const before = this.track(track.id);
       return before ? keepAbsent(before, track, this.doc.labelled_frames, this.player.last) : track;
     });
-    this.edit(
-      label,
-      withTracks(
-        this.doc,
-        kept,
-        tracks.map(({ id }) => id),
-      ),
-    );
+    this.edit(label, withTracks(this.doc, kept, tracks.map(({ id }) => id)));
   }
 
   /** Makes a shape a person's key frame here, unless nothing is left of it.

@@ -2,15 +2,19 @@
 import { Stage } from "../canvas/stage.js";
 import { api } from "../lib/api.js";
 import { find } from "../lib/dom.js";
+import { sleep } from "../lib/time.js";
 import { toast, toastError } from "../lib/toast.js";
-import { drawingTools, shapeCommands } from "./commands/drawing.js";
+import { drawingTools } from "./commands/drawing.js";
 import { labelCommands } from "./commands/labels.js";
-import { movingCommands, viewCommands } from "./commands/moving.js";
+import { movingCommands } from "./commands/moving.js";
+import { shapeCommands } from "./commands/shapes.js";
 import { mergeTool, rangeCommands, trackCommands } from "./commands/tracks.js";
+import { viewCommands } from "./commands/view.js";
+import { workCommands } from "./commands/work.js";
 import { Editor } from "./editor.js";
 import { showOverlay } from "./overlay.js";
 import { showComments } from "./panels/comments.js";
-import { showHeader, workCommands } from "./panels/header.js";
+import { showHeader } from "./panels/header.js";
 import { showLabels } from "./panels/labels.js";
 import { showSaving } from "./panels/saving.js";
 import { showToolbar } from "./panels/toolbar.js";
@@ -80,7 +84,7 @@ async function openAnnotation(editor) {
       return;
     } catch (error) {
       find(".trouble").textContent = `The labels did not load. ${/** @type {Error} */ (error).message} Trying again…`;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await sleep(RETRY_MS);
     }
   }
 }
@@ -89,6 +93,7 @@ async function openAnnotation(editor) {
 function addCommands(editor, stage) {
   const letGo = () => {
     if (editor.toolId !== "select") editor.useTool("select");
+    else if (editor.aim.point) editor.aim.stop();
     else if (editor.range) editor.range = null;
     else if (editor.selected) editor.select(null);
     else if (document.activeElement === stage.element) editor.commands.tabLeaves = true;
@@ -105,7 +110,17 @@ function addCommands(editor, stage) {
     workCommands,
   ];
   for (const command of lists.flatMap((list) => list(editor))) editor.addCommand(command);
-  editor.addCommand({ id: "escape", label: "Cancel, or let go", group: "Draw", keys: ["Escape"], run: letGo });
+  editor.addCommand({
+    id: "aim",
+    label: "Point with the keyboard",
+    group: "Draw",
+    keys: ["A"],
+    run: () => {
+      editor.aim.toggle();
+      stage.element.focus();
+    },
+  });
+  editor.addCommand({ id: "escape", label: "Cancel; let go; let Tab leave", group: "Draw", keys: ["Escape"], run: letGo });
   editor.addCommand({ id: "labels", label: "Hide or show the labels", group: "View", keys: ["Alt+H"], run: labels });
 }
 

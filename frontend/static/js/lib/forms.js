@@ -10,6 +10,7 @@
  */
 import { api } from "./api.js";
 import { h } from "./dom.js";
+import { reload } from "./focus.js";
 import { showJob } from "./jobs.js";
 import { messageOf, toast, toastError } from "./toast.js";
 
@@ -44,34 +45,47 @@ function reveal(secret) {
     h("button", { "data-close": true }, "Done"),
   ];
   const content = [h("h2", {}, "Copy this now"), h("p", {}, "It is not shown again."), h("pre", { id: "secret" }, secret)];
-  const dialog = h("dialog", {}, h("div", { class: "stack" }, content, h("div", { class: "row" }, buttons)));
+  const dialog = h("dialog", { "aria-label": "Copy this now" }, h("div", { class: "stack" }, content, h("div", { class: "row" }, buttons)));
   document.body.appendChild(dialog).showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", resolve));
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.remove())));
 }
 
 /**
+ * The form stays busy until the next page has come, so a second press sends nothing.
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} submitter A button's own data attributes go before the form's.
+ * @param {object} [more] Values that the page holds outside the form's fields.
  */
-export async function send(form, submitter) {
+export async function send(form, submitter, more) {
   const options = { ...form.dataset, ...submitter?.dataset };
   if (form.ariaBusy === "true" || (options.confirm && !confirm(options.confirm))) return;
   const [method, url] = (options.api ?? "").split(" ");
-  const body = form.querySelector("[type=file]") ? new FormData(form, submitter) : formValues(form, submitter);
-  form.querySelector(":scope > [role=alert]")?.remove();
+  const hasFiles = form.querySelector("[type=file]");
+  const body = hasFiles ? new FormData(form, submitter) : { ...formValues(form, submitter), ...more };
+  clearProblem(form);
   form.ariaBusy = "true";
   try {
     const answer = await api(method, url, method === "DELETE" ? undefined : body);
     if ("wait" in options) await showJob(answer.job?.id ?? answer.job ?? answer.id, form);
     form.dispatchEvent(new CustomEvent("answered", { detail: answer, bubbles: true }));
-    if (options.say) toast(options.say, "good");
     if (options.reveal) await reveal(answer[options.reveal]);
-    if (!options.then) location.reload();
-    else if (options.then !== "stay") location.assign(options.then.replace(/{(\w+)}/g, (_, key) => answer[key]));
+    if (!options.then) return reload(options.say);
+    if (options.then !== "stay") return location.assign(options.then.replace(/{(\w+)}/g, (_, key) => answer[key]));
+    if (options.say) toast(options.say, "good");
   } catch (error) {
-    if (!form.matches(".stack")) toastError(error);
-    else form.append(h("p", { class: "notice bad", role: "alert" }, messageOf(error)));
-  } finally {
-    form.ariaBusy = "false";
+    showProblem(form, error);
   }
+  form.ariaBusy = "false";
+}
+
+/** In the form if it has room, and otherwise in the corner. @param {HTMLFormElement} form @param {unknown} error */
+function showProblem(form, error) {
+  if (!form.matches(".stack")) return toastError(error);
+  const notice = form.appendChild(h("p", { class: "notice bad", role: "alert" }, messageOf(error)));
+  notice.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {HTMLFormElement} form */
+export function clearProblem(form) {
+  form.querySelector(":scope > [role=alert]")?.remove();
 }

@@ -1,6 +1,7 @@
 /** Following a background job. */
 import { api, ApiError } from "./api.js";
 import { h } from "./dom.js";
+import { sleep } from "./time.js";
 import { toastError } from "./toast.js";
 
 /** @typedef {{id: number, title: string, status: string, progress: number, message: string, result: any, error: string}} Job */
@@ -23,7 +24,7 @@ export async function watchJob(id, onChange) {
     if (job?.status === "failed" || job?.status === "cancelled") {
       throw new ApiError(409, { code: job.status, message: job.error });
     }
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await sleep(pause);
   }
 }
 

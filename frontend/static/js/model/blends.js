@@ -1,4 +1,5 @@
 /** Matched vertex lists for blending two outlines. The server matches; the browser only asks. */
+import { sleep } from "../lib/time.js";
 /** @import {Part, Track} from "./types.js" */
 /** @typedef {{start: Part[], end: Part[]}} Match  Two outlines with equal numbers of everything. */
 
@@ -46,7 +47,7 @@ export class Blends {
         const matches = await this.ask(pairs);
         pairs.forEach(({ start, end }, index) => this.#known.get(start)?.set(end, matches[index]));
       } catch {
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await sleep(RETRY_MS);
         for (const { start, end } of pairs) this.#known.get(start)?.delete(end);
       }
       this.onAnswer();

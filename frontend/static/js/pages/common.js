@@ -1,5 +1,6 @@
 /** Behaviour that any page gets from data attributes. */
 import { find } from "../lib/dom.js";
+import { reload, returnToPlace } from "../lib/focus.js";
 import { send } from "../lib/forms.js";
 import { showJob } from "../lib/jobs.js";
 import { toast } from "../lib/toast.js";
@@ -11,8 +12,9 @@ document.addEventListener("submit", (event) => {
   send(form, event.submitter);
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target instanceof Element && target.matches("[data-submit]")) target.closest("form")?.requestSubmit();
+// Back brings a page out of the browser's cache just as it was left.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.forms) form.ariaBusy = "false";
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -24,12 +26,14 @@ document.addEventListener("click", async ({ target }) => {
   if (copy) {
     const source = find(copy);
     getSelection()?.selectAllChildren(source);
-    await navigator.clipboard?.writeText(source instanceof HTMLInputElement ? source.value : source.innerText);
+    await navigator.clipboard?.writeText(source.innerText);
     toast(navigator.clipboard ? "Copied." : "Selected: press Ctrl+C to copy.", "good");
   }
 });
 
 for (const place of document.querySelectorAll("[data-job]")) {
-  const reload = () => location.reload();
-  showJob(Number(place.getAttribute("data-job")), place).then(reload, reload);
+  const ended = () => reload();
+  showJob(Number(place.getAttribute("data-job")), place).then(ended, ended);
 }
+
+returnToPlace();

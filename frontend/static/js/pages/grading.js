@@ -1,7 +1,10 @@
 /** The grading queue. A key press shows the next answer at once; verdicts are sent in order behind it. */
 import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
+import { focusOn, refill } from "../lib/focus.js";
+import { sleep } from "../lib/time.js";
 import { toastError } from "../lib/toast.js";
+import { counted } from "../lib/words.js";
 import { verdictButton } from "../studies/verdicts.js";
 
 /** @type {Record<string, string>} */
@@ -39,8 +42,10 @@ function draw() {
   find("#phrase").replaceChildren(...(ahead.length ? describe(ahead[0]) : [h("p", { class: "muted" }, EMPTY[queue])]));
   find("#left").textContent = `${left} left`;
   if (!mayGrade) return;
+  const focused = document.activeElement;
   for (const id of ["#right", "#wrong", "#skip"]) find(id, HTMLButtonElement).disabled = !ahead.length;
   find("#back", HTMLButtonElement).disabled = !behind.length;
+  if (focused?.matches(":disabled")) focusOn(find("#phrase")); // Not on a neighbour: one more Enter would grade.
 }
 
 /** Adds what is new to the end of the queue, so the answer on screen never changes under a key press. */
@@ -86,21 +91,23 @@ function back() {
 }
 
 async function showVerdicts() {
-  const filter = new URLSearchParams({ queue: "all", search: find("#find", HTMLInputElement).value });
-  const { results, count } = await api("GET", `${study}phrases/?${filter}`);
+  const box = find("#find", HTMLInputElement);
+  const search = box.value;
+  const { results, count } = await api("GET", `${study}phrases/?${new URLSearchParams({ queue: "all", search })}`);
+  if (search !== box.value) return;
   const rows = results.map((/** @type {any} */ phrase) => h("tr", {},
     h("td", {}, phrase.text.replace(/ \| $/, "").replace("|", "·"),
       h("div", { class: "muted" }, [phrase.part || phrase.action_type, phrase.by_grader && "by a grader"].filter(Boolean).join(", "))),
     h("td", {}, verdictButton(phrase.id, phrase.verdict, mayGrade ? showVerdicts : null))));
-  const caption = h("caption", {}, `${results.length} of ${count} distinct answers`);
-  find("#verdicts").replaceChildren(h("table", { class: "answers" }, caption, h("tbody", {}, rows)));
+  const caption = h("caption", {}, `${results.length} of ${counted(count, "distinct answer")}`);
+  refill(find("#verdicts"), [h("table", { class: "answers" }, caption, h("tbody", {}, rows))]);
 }
 
 async function showAgreement() {
   const { pairs } = await api("GET", `${study}grader-agreement/`);
   find("#agreement").replaceChildren(...pairs.map((/** @type {any} */ { graders, share, answers, kappa }) => {
     const figure = kappa === null ? "" : ` (Cohen's κ = ${kappa.toFixed(2)})`;
-    return h("p", {}, `${graders.join(" and ")} agree on ${Math.round(100 * share)}% of ${answers} answers${figure}.`);
+    return h("p", {}, `${graders.join(" and ")} agree on ${Math.round(100 * share)}% of ${counted(answers, "answer")}${figure}.`);
   }));
 }
 
@@ -119,7 +126,7 @@ if (mayGrade) {
   for (const [id, verb] of Object.entries(verbs)) find(`#${id}`).addEventListener("click", verb);
   const keys = new Map(Object.entries({ j: verbs.right, f: verbs.wrong, s: skip, z: back }));
   addEventListener("keydown", (event) => {
-    if (event.target instanceof HTMLInputElement || event.repeat || event.ctrlKey || event.metaKey) return;
+    if (event.target instanceof HTMLInputElement || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     keys.get(event.key.toLowerCase())?.();
   });
 }
@@ -133,5 +140,5 @@ find("#find").addEventListener("input", () => {
 
 for (;;) {
   if (!document.hidden) await Promise.all([fill(), showAgreement()]).catch(toastError);
-  await new Promise((done) => setTimeout(done, 4000));
+  await sleep(4000);
 }

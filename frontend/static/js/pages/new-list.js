@@ -1,8 +1,8 @@
 /** A fixed list of the project's videos. */
-import { api } from "../lib/api.js";
-import { find, h, pageData } from "../lib/dom.js";
-import { formValues } from "../lib/forms.js";
-import { toast, toastError } from "../lib/toast.js";
+import { find, h } from "../lib/dom.js";
+import { send } from "../lib/forms.js";
+import { toast } from "../lib/toast.js";
+import { counted } from "../lib/words.js";
 import { offerVideos, recallWords } from "../studies/choosing.js";
 
 const form = find("#list", HTMLFormElement);
@@ -17,7 +17,7 @@ function choice({ id, name, frame_count: frames }) {
     find("#count").textContent = `${chosen.size} chosen`;
   };
   const box = h("input", { type: "checkbox", checked: chosen.has(id), onchange: toggle });
-  return h("label", {}, box, name, h("small", {}, `${frames} frames`));
+  return h("label", {}, box, name, h("small", {}, counted(frames, "frame")));
 }
 
 offerVideos((videos) => list.replaceChildren(...(videos.length ? videos.map(choice) : ["No video found."])));
@@ -27,16 +27,8 @@ find("#all").addEventListener("click", () => {
   for (const box of list.querySelectorAll("input")) if (!box.checked) box.click();
 });
 
-form.addEventListener("submit", async (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!chosen.size) return toast("Choose at least one clip.", "warn");
-  const body = { ...formValues(form), clips: [...chosen].map((video) => ({ video })) };
-  form.inert = true;
-  try {
-    const made = await api("POST", `/api/v1/studies/${pageData("page-data").study}/lists/`, body);
-    location.assign(`/searches/${made.id}/`);
-  } catch (error) {
-    form.inert = false;
-    toastError(error);
-  }
+  if (chosen.size) send(form, event.submitter, { clips: [...chosen].map((video) => ({ video })) });
+  else toast("Choose at least one clip.", "warn");
 });

@@ -1,5 +1,6 @@
 /** The picker: a square, a few frames, and their loop as people will first see it. */
 import { find, h } from "../lib/dom.js";
+import { refill } from "../lib/focus.js";
 import { toast } from "../lib/toast.js";
 import { offerVideos, recallWords } from "../studies/choosing.js";
 import { Loop } from "../studies/loop.js";
@@ -79,7 +80,7 @@ function choose(numbers) {
     const value = h("input", { type: "hidden", name: "video_frames[]", value: number });
     return h("li", {}, still, h("button", remove, `${number} ×`), value);
   });
-  find("#chosen").replaceChildren(...items);
+  refill(find("#chosen"), items);
   scrub.setCustomValidity(chosen.length < 2 ? "Add at least two frames." : "");
   applySettings();
   goTo(scrub.valueAsNumber);
@@ -121,7 +122,10 @@ offerVideos((found, query) => {
 recallWords(form);
 videoList.addEventListener("change", openVideo);
 scrub.addEventListener("input", () => goTo(scrub.valueAsNumber));
-addButton.addEventListener("click", () => choose([...chosen.map(({ number }) => number), scrub.valueAsNumber]));
+addButton.addEventListener("click", () => {
+  choose([...chosen.map(({ number }) => number), scrub.valueAsNumber]);
+  scrub.focus(); // The button is off until another frame is shown.
+});
 for (const name of ["x", "y", "extent"]) {
   field(name).addEventListener("change", () => picker.set({ ...picker.square, [name]: field(name).valueAsNumber || 0 }));
 }

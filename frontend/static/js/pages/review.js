@@ -9,6 +9,14 @@ for (const shape of document.querySelectorAll("[data-track]")) {
 const pin = document.createElementNS("http://www.w3.org/2000/svg", "circle");
 pin.setAttribute("r", "2%");
 
+// A place belongs to the frame that was clicked, so typing another number lets go of it.
+for (const field of document.querySelectorAll("[name=frame]")) {
+  field.addEventListener("input", () => {
+    for (const name of ["x", "y"]) find(`[name=${name}]`, HTMLInputElement, field.closest("form") ?? document).value = "";
+    pin.remove();
+  });
+}
+
 for (const picture of document.querySelectorAll("svg")) {
   const { frame } = picture.dataset;
   const section = picture.closest("section");

@@ -1,7 +1,10 @@
 /** A search's live page: the tree, its results, and the chosen node. */
 import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
+import { keepingFocus, refill } from "../lib/focus.js";
+import { sleep } from "../lib/time.js";
 import { messageOf } from "../lib/toast.js";
+import { counted } from "../lib/words.js";
 import { NodePanel } from "../studies/node-panel.js";
 import { RESULTS, answersOf, rateOf, sizeOf } from "../studies/nodes.js";
 import { Tree } from "../studies/tree.js";
@@ -22,7 +25,7 @@ const tree = new Tree(find("#tree"), choose);
 const panel = new NodePanel(find("#node"), may, refresh);
 /** @type {any} */
 let search;
-let resultsDrawn = "";
+let [resultsDrawn, said] = ["", ""];
 
 /** @param {Node} node */
 function choose(node) {
@@ -34,6 +37,8 @@ function choose(node) {
 /** @param {[kind: string, text: string] | undefined} notice */
 function say(notice) {
   const [kind, text] = notice ?? ["", ""];
+  if (text === said) return;
+  said = text;
   const line = Object.assign(find("#outcome"), { hidden: !text, className: `notice ${kind}`, textContent: text });
   if (text === OUTCOMES.grading[1]) line.append(" ", h("a", { href: `/studies/${search.study}/grading/` }, "Grade now"));
 }
@@ -42,12 +47,14 @@ function say(notice) {
 function showState(nodes) {
   const { status, answers, waiting, places } = search;
   Object.assign(find("#status"), { textContent: status, className: `badge ${status === "finished" ? "good" : status}` });
-  const totals = [`${answers.toLocaleString()} answers`, waiting && `${waiting} ungraded`, places && `${places} places open`];
+  const totals = [counted(answers, "answer"), waiting && `${waiting} ungraded`, places && `${counted(places, "place")} open`];
   find("#totals").textContent = totals.filter(Boolean).join(" · ");
   say(search.error ? ["bad", search.error] : OUTCOMES[search.outcome]);
   if (!may.steer) return;
-  find("#pause").hidden = status !== "running";
-  find("#resume").hidden = status !== "paused";
+  keepingFocus(find("#steering"), () => {
+    find("#pause").hidden = status !== "running";
+    find("#resume").hidden = status !== "paused";
+  });
   find("#delete").hidden = search.crowd === "people" && (answers > 0 || nodes.some((node) => node.in_flight));
 }
 
@@ -55,7 +62,7 @@ function showState(nodes) {
 function showResults(results) {
   if (resultsDrawn === JSON.stringify(results)) return;
   resultsDrawn = JSON.stringify(results);
-  find("#results").replaceChildren(...results.map((node) => {
+  refill(find("#results"), results.map((node) => {
     const onclick = () => {
       tree.reveal(node.id);
       choose(node);
@@ -104,5 +111,5 @@ for (;;) {
   const started = performance.now();
   if (!document.hidden) await refresh().catch((error) => say(["bad", messageOf(error)]));
   // A large tree is fetched less often, so that watching it never slows the participants.
-  await new Promise((done) => setTimeout(done, 1000 + 10 * (performance.now() - started)));
+  await sleep(1000 + 10 * (performance.now() - started));
 }

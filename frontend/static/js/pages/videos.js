@@ -2,8 +2,10 @@
 
 import { api, ApiError } from "../lib/api.js";
 import { find, pageData } from "../lib/dom.js";
+import { focusOn, keepingFocus } from "../lib/focus.js";
 import { showJob } from "../lib/jobs.js";
 import { toastError } from "../lib/toast.js";
+import { counted } from "../lib/words.js";
 import { mountDropZone } from "../upload/dropzone.js";
 import { videoCard } from "../videos/card.js";
 import { videoActions } from "../videos/edit.js";
@@ -59,8 +61,10 @@ function show({ count, results }) {
     }),
   );
   const wanted = [...cards.values()];
-  for (const card of [...list.children]) if (!wanted.some((kept) => kept === card)) card.remove();
-  wanted.forEach((card, at) => list.children[at] === card || list.insertBefore(card, list.children[at]));
+  keepingFocus(list, () => {
+    for (const card of [...list.children]) if (!wanted.some((kept) => kept === card)) card.remove();
+    wanted.forEach((card, at) => list.children[at] === card || list.insertBefore(card, list.children[at]));
+  });
 
   const filtered = [...query.keys()].some((key) => key !== "page" && key !== "ordering");
   find("#count").textContent = count ? `${count.toLocaleString()}${filtered ? " found" : ""}` : "";
@@ -74,7 +78,7 @@ function show({ count, results }) {
 /** In a large batch, a failed file may be pages away. @param {number} count */
 function showFailures(count) {
   find("#failures").hidden = count <= list.querySelectorAll(".cause").length || query.has("status");
-  find("#failures span").textContent = `${count.toLocaleString()} ${count > 1 ? "files" : "file"} could not be used.`;
+  find("#failures span").textContent = `${counted(count, "file")} could not be used.`;
 }
 
 /** @param {number} last */
@@ -87,6 +91,7 @@ function showPager(last) {
     button.disabled = target < 1 || target > last;
     button.onclick = () => {
       turnTo(target);
+      focusOn(list);
       scrollTo(0, 0);
     };
   }
@@ -114,7 +119,10 @@ for (const field of /** @type {HTMLInputElement[]} */ ([...filters.elements])) {
   if (field.name) field.value = query.get(field.name) ?? "";
 }
 filters.addEventListener("input", () => turnTo(1));
-filters.addEventListener("reset", () => setTimeout(turnTo, 0, 1));
+filters.addEventListener("reset", () => {
+  find("[name=search]").focus();
+  setTimeout(turnTo, 0, 1);
+});
 filters.addEventListener("submit", (event) => event.preventDefault());
 if (actions) mountDropZone(find("#dropzone"), { project: () => project, onVideo: () => refreshSoon(100) });
 jobs.forEach(follow);

@@ -1,9 +1,7 @@
 /** The participant's line to the server. Every request is safe to repeat, so it is, until heard. */
+import { sleep } from "../lib/time.js";
 
 export class Refusal extends Error {}
-
-/** @param {number} seconds */
-export const pause = (seconds) => new Promise((done) => setTimeout(done, seconds * 1000));
 
 /**
  * @param {string} url
@@ -17,7 +15,7 @@ export async function post(url, body, onConnection) {
     onConnection(!reply);
     if (reply?.error) throw new Refusal(reply.error.message);
     if (reply) return reply;
-    await pause(Math.min(2 ** attempt, 10) * (0.5 + Math.random() / 2));
+    await sleep(Math.min(2 ** attempt, 10) * (500 + 500 * Math.random()));
   }
 }
 

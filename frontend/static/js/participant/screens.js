@@ -1,6 +1,6 @@
 /** One function for each kind of step. Each resolves with the participant's reply. */
 
-import { pause } from "./connection.js";
+import { sleep } from "../lib/time.js";
 import { Playback } from "./playback.js";
 
 const stage = /** @type {HTMLElement} */ (document.getElementById("stage"));
@@ -19,6 +19,9 @@ export function show(name, texts = {}) {
   }
   stage.dataset.screen = name;
   scrollTo(0, 0);
+  // The button that led here is gone: reading, and Tab, go on from the new heading.
+  part("h1").tabIndex = -1;
+  part("h1").focus({ preventScroll: true });
 }
 
 /**
@@ -73,7 +76,7 @@ async function trial(step) {
   } catch {
     loadFailures++;
     show("message", { text: "The clip did not load. Trying again…" });
-    await pause(2);
+    await sleep(2000);
     return null;
   }
   part("fieldset").disabled = false;
@@ -88,7 +91,7 @@ async function trial(step) {
 /** @param {any} step */
 async function wait(step) {
   if (stage.dataset.screen !== "wait") show("wait");
-  await pause(step.seconds * (0.5 + Math.random()));
+  await sleep(1000 * step.seconds * (0.5 + Math.random()));
   return null;
 }
 

@@ -1,6 +1,7 @@
 /** The chosen node: its figures, what can be done with it, and every answer. */
 import { allPages, api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { refill } from "../lib/focus.js";
 import { toastError } from "../lib/toast.js";
 import { RESULTS, answersOf, playingCanvas, rateOf, sizeOf } from "./nodes.js";
 import { askForProbe } from "./probe.js";
@@ -20,10 +21,13 @@ export class NodePanel {
    * @param {() => void} onChange
    */
   constructor(element, may, onChange) {
-    this.element = element;
     this.may = may;
     this.onChange = onChange;
     this.drawn = "";
+    this.nodeId = 0;
+    this.facts = h("div", { class: "stack tight" });
+    this.answers = h("tbody");
+    element.append(this.facts, h("table", { class: "answers", "aria-label": "Answers" }, this.answers));
   }
 
   /**
@@ -33,21 +37,22 @@ export class NodePanel {
   show(node, search) {
     if (this.drawn === JSON.stringify(node)) return;
     this.drawn = JSON.stringify(node);
-    const answers = h("tbody");
+    if (node.id !== this.nodeId) this.answers.replaceChildren();
+    this.nodeId = node.id;
     const confirmation = node.confirmation === "pending" ? "being confirmed" : node.confirmation;
-    this.element.replaceChildren(
+    refill(this.facts, [
       h("h3", {}, `${RESULTS[node.result] ?? node.label} · ${sizeOf(node)}`),
-      h("div", { class: "screen" }, playingCanvas(node)),
+      h("div", { class: "backdrop" }, playingCanvas(node)),
       h("div", { class: "row" },
         h("span", { class: "badge" }, node.state === "minimal" ? "recognised" : node.state),
         answersOf(node) > 0 && node.exploratory && h("span", { class: "badge warn" }, "exploratory"),
         confirmation && h("span", { class: `badge ${CONFIRMATIONS[node.confirmation]}` }, confirmation)),
       h("p", { class: "small" }, figures(node).join(" ")),
       h("div", { class: "row" }, this.may.steer ? this.actions(node, search) : []),
-      h("table", { class: "answers", "aria-label": "Answers" }, answers),
-    );
+    ]);
+    const { drawn } = this;
     allPages(`/api/v1/nodes/${node.id}/responses/?page_size=1000`).then(
-      (rows) => answers.append(...rows.map((row) => this.answerRow(row))),
+      (rows) => drawn === this.drawn && refill(this.answers, rows.map((row) => this.answerRow(row))),
       toastError,
     );
   }

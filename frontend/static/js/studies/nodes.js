@@ -1,5 +1,6 @@
 /** A node's loop, and its rate in words. */
 import { h } from "../lib/dom.js";
+import { counted } from "../lib/words.js";
 import { Loop, sheetClip } from "./loop.js";
 
 /**
@@ -55,7 +56,7 @@ export function playingCanvas(node) {
 export const answersOf = (node) => node.right + node.wrong + node.ungraded;
 
 /** @param {Node} node */
-export const sizeOf = (node) => `${node.side} px, ${node.frames.length} frame${node.frames.length > 1 ? "s" : ""}`;
+export const sizeOf = (node) => `${node.side} px, ${counted(node.frames.length, "frame")}`;
 
 /**
  * While answers wait for a grader there is no rate, only the range in which it will fall.

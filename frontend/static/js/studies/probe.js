@@ -1,13 +1,13 @@
 /** The dialog in which a researcher points at a part of a node, frame by frame. */
-import { api } from "../lib/api.js";
+import { ARROWS } from "../lib/arrows.js";
 import { find, h } from "../lib/dom.js";
-import { formValues } from "../lib/forms.js";
-import { toastError } from "../lib/toast.js";
+import { send } from "../lib/forms.js";
+import { clamp } from "../model/geometry.js";
 import { clipOf } from "./nodes.js";
 
 const SIZE = 300;
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-0.02, 0], ArrowRight: [0.02, 0], ArrowUp: [0, -0.02], ArrowDown: [0, 0.02] };
+/** How far an arrow key moves the probe, as a share of the side. */
+const STEP = 0.02;
 
 /** @param {import("./nodes.js").Node} node */
 export async function askForProbe(node) {
@@ -29,7 +29,7 @@ export async function askForProbe(node) {
   /** @type {(index: number, point: number[]) => void} The frames not yet pointed at follow along. */
   const place = (index, point) => {
     placed.delete(index);
-    const inside = point.map((share) => Math.max(0, Math.min(1, share)));
+    const inside = point.map((share) => clamp(share, 0, 1));
     for (const other of points.keys()) if (!placed.has(other)) points[other] = inside;
     placed.add(index);
     draw();
@@ -42,21 +42,15 @@ export async function askForProbe(node) {
     canvas.onkeydown = (event) => {
       if (!ARROWS[event.key]) return;
       event.preventDefault();
-      place(index, points[index].map((share, axis) => share + ARROWS[event.key][axis]));
+      place(index, points[index].map((share, axis) => share + STEP * ARROWS[event.key][axis]));
     };
     return canvas;
   });
 
-  form.onsubmit = async (event) => {
+  form.dataset.api = `POST /api/v1/nodes/${node.id}/probes/`;
+  form.onsubmit = (event) => {
     event.preventDefault();
-    form.inert = true;
-    try {
-      const probe = await api("POST", `/api/v1/nodes/${node.id}/probes/`, { ...formValues(form), points });
-      location.assign(`/searches/${probe.id}/`);
-    } catch (error) {
-      form.inert = false;
-      toastError(error);
-    }
+    send(form, event.submitter, { points });
   };
   find("#probe-frames").replaceChildren(...canvases);
   draw();

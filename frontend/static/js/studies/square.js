@@ -1,23 +1,17 @@
 /** A square on a video's frame, moved and resized by pointer or keyboard. */
+import { ARROWS } from "../lib/arrows.js";
+import { clamp } from "../model/geometry.js";
 
 /** @typedef {{x: number, y: number, extent: number}} Square */
 
 const SMALLEST = 5;
 const CANVAS_WIDTH = 960;
 
-/** @type {Record<string, [number, number, number]>} */
-const KEYS = {
-  ArrowLeft: [-1, 0, 0],
-  ArrowRight: [1, 0, 0],
-  ArrowUp: [0, -1, 0],
-  ArrowDown: [0, 1, 0],
-  "+": [0, 0, 1],
-  "=": [0, 0, 1],
-  "-": [0, 0, -1],
-};
+/** @type {Record<string, number>} */
+const GROWTH = { "+": 1, "=": 1, "-": -1, _: -1 };
 
 /** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.max(low, Math.min(high, Math.round(value)));
+const whole = (value, low, high) => clamp(Math.round(value), low, high);
 
 export class SquarePicker {
   /**
@@ -55,8 +49,8 @@ export class SquarePicker {
   /** @param {Square} wanted Kept inside the frame. */
   set(wanted) {
     const { width, height } = this.size;
-    const extent = clamp(wanted.extent, SMALLEST, Math.min(width, height));
-    this.square = { x: clamp(wanted.x, 0, width - extent), y: clamp(wanted.y, 0, height - extent), extent };
+    const extent = whole(wanted.extent, SMALLEST, Math.min(width, height));
+    this.square = { x: whole(wanted.x, 0, width - extent), y: whole(wanted.y, 0, height - extent), extent };
     this.draw();
     this.onChange(this.square);
   }
@@ -89,12 +83,12 @@ export class SquarePicker {
 
   /** @param {KeyboardEvent} event */
   nudge(event) {
-    if (!KEYS[event.key] || event.ctrlKey || event.metaKey) return;
+    const [[right, down], wider] = [ARROWS[event.key] ?? [0, 0], GROWTH[event.key] ?? 0];
+    if (!(right || down || wider) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    const stride = event.shiftKey && event.key !== "+" ? 10 : 1;
-    const [right, down, wider] = KEYS[event.key].map((step) => step * stride);
+    const stride = event.shiftKey ? 10 : 1;
     const { x, y, extent } = this.square;
-    this.set({ x: x + right, y: y + down, extent: extent + wider });
+    this.set({ x: x + stride * right, y: y + stride * down, extent: extent + wider });
   }
 
   draw() {

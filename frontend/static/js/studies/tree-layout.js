@@ -35,3 +35,23 @@ export function layOut(nodes, viewWidth) {
   });
   return { places, width, height: (rows.length - 1) * down + CARD.height + 4 * MARGIN };
 }
+
+/**
+ * Where an arrow key leads: sideways along the row, up to the parent, or down to the nearest child.
+ * Where there is no such relative, it leads to the nearest node of that row.
+ * @param {Node[]} nodes
+ * @param {Map<number, {x: number, y: number}>} places
+ * @param {number} from A node's id.
+ * @param {[number, number]} way
+ * @returns {Node | undefined}
+ */
+export function neighbour(nodes, places, from, [right, down]) {
+  const placeOf = (/** @type {number} */ id) => places.get(id) ?? { x: 0, y: 0 };
+  const [here, parent] = [placeOf(from), nodes.find(({ id }) => id === from)?.parent];
+  const ahead = nodes
+    .map((node) => ({ node, dx: placeOf(node.id).x - here.x, dy: placeOf(node.id).y - here.y }))
+    .filter(({ dx, dy }) => Math.sign(dy) === down && (down || Math.sign(dx) === right))
+    .sort((a, b) => Math.abs(a.dy) - Math.abs(b.dy) || Math.abs(a.dx) - Math.abs(b.dx))
+    .map(({ node }) => node);
+  return ahead.find((node) => node.id === parent || node.parent === from) ?? ahead[0];
+}

@@ -1,7 +1,8 @@
 /** The tree of a search. Only the nodes in view exist in the page, so thousands cost no more than ten. */
+import { ARROWS } from "../lib/arrows.js";
 import { find, h } from "../lib/dom.js";
 import { RESULTS, answersOf, playingCanvas, rateOf, sizeOf } from "./nodes.js";
-import { CARD, layOut } from "./tree-layout.js";
+import { CARD, layOut, neighbour } from "./tree-layout.js";
 
 /** @typedef {import("./nodes.js").Node} Node */
 
@@ -32,7 +33,19 @@ export class Tree {
     this.threshold = 0.5;
     this.scale = 1;
     view.addEventListener("scroll", () => this.draw());
+    view.addEventListener("keydown", (event) => this.walk(event));
     addEventListener("resize", () => this.show(this.nodes));
+  }
+
+  /** Tab stops on the chosen card alone, and the arrow keys choose another. @param {KeyboardEvent} event */
+  walk(event) {
+    if (!ARROWS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const node = neighbour(this.nodes, this.places, this.chosen, ARROWS[event.key]);
+    if (!node) return;
+    this.onChoose(node);
+    this.cards.get(node.id)?.focus({ preventScroll: true });
+    this.cards.get(node.id)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   /** @param {Node[]} nodes */
@@ -66,11 +79,12 @@ export class Tree {
     for (const node of this.nodes) {
       const at = /** @type {{x: number, y: number}} */ (this.places.get(node.id));
       const from = this.places.get(node.parent ?? 0) ?? at;
-      if (!overlaps(from.x, at.x, left, width) || !overlaps(from.y, at.y, top, height)) continue;
+      const kept = node.id === this.chosen || this.cards.get(node.id) === document.activeElement;
+      if (!kept && (!overlaps(from.x, at.x, left, width) || !overlaps(from.y, at.y, top, height))) continue;
       const middle = CARD.width / 2;
       const line = `M${from.x + middle} ${from.y + CARD.height}L${at.x + middle} ${at.y}`;
       if (from !== at) lines[node.temporal ? "temporal" : "spatial"] += line;
-      if (!overlaps(at.x, at.x, left, width)) continue;
+      if (!kept && !overlaps(at.x, at.x, left, width)) continue;
       gone.delete(node.id);
       this.drawCard(node, at);
     }
@@ -90,6 +104,7 @@ export class Tree {
     this.cards.set(node.id, card);
     card.onclick = () => this.onChoose(node);
     card.ariaCurrent = String(node.id === this.chosen);
+    card.tabIndex = node.id === this.chosen ? 0 : -1;
     Object.assign(card.style, { left: `${at.x}px`, top: `${at.y}px` });
     const drawn = JSON.stringify(node);
     if (card.dataset.drawn === drawn) return;
@@ -101,7 +116,7 @@ export class Tree {
     const count = answersOf(node) && !node.ungraded ? ` of ${answersOf(node)}` : "";
     card.append(
       h("span", {}, h("b", {}, rateOf(node)), count),
-      h("span", { class: "interval", style: { "--low": low, "--high": high, "--threshold": threshold } }),
+      h("span", { class: "interval-bar", style: { "--low": low, "--high": high, "--threshold": threshold } }),
       h("span", {}, captionOf(node)),
       h("span", { class: "muted" }, node.ungraded ? `${node.ungraded} of ${answersOf(node)} ungraded` : sizeOf(node)),
     );

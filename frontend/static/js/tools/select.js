@@ -68,10 +68,10 @@ export class SelectTool {
       editor.hovered = this.#hover?.track.id ?? null;
       return;
     }
-    press.moved ||= distance(pointer.screen, press.from.screen) > SLOP;
+    press.moved ||= distance(pointer.screen, press.from.screen) > (pointer.exact ? 0 : SLOP);
     if (!press.moved) return;
     const { target, from } = press;
-    if (target && editor.canChange(target.track) && !target.shape.mask && !target.shape.waiting) {
+    if (target && this.holding()) {
       editor.player.pause();
       editor.preview = { track: target.track, shape: { ...target.shape, ...this.#dragged(target, from, pointer) } };
     } else {
@@ -133,6 +133,11 @@ export class SelectTool {
   /** What was under the pointer may have changed. */
   changed() {
     if (!this.#press) this.#hover = undefined;
+  }
+
+  holding() {
+    const target = this.#press?.target;
+    return Boolean(target && this.editor.canChange(target.track) && !target.shape.mask && !target.shape.waiting);
   }
 
   busy() {

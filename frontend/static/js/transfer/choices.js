@@ -2,6 +2,7 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { toastError } from "../lib/toast.js";
+import { counted } from "../lib/words.js";
 
 /** @typedef {{actors: string[], actions: string[], pairs: {actor: string, action: string}[]}} Taxonomy */
 /** @typedef {{kind: "actor" | "action" | "pair", label: string, count: number}} Unknown */
@@ -20,7 +21,7 @@ const [ADD, LEAVE_OUT] = ["\tadd", "\tleave out"]; // No label holds a tab.
 export function askLabels(unknown, taxonomy, mayAdd, earlier) {
   const selects = unknown.map((row) => labelSelect(row, taxonomy, mayAdd));
   const rows = unknown.map(({ kind, label, count }, index) => {
-    const name = h("th", { scope: "row" }, label, h("small", {}, `${kind}, on ${count} track${count === 1 ? "" : "s"}`));
+    const name = h("th", { scope: "row" }, label, h("small", {}, `${kind}, on ${counted(count, "track")}`));
     return h("tr", {}, name, h("td", {}, selects[index]));
   });
   const head = h("tr", {}, ["In the files", "In this project"].map((text) => h("th", { scope: "col" }, text)));

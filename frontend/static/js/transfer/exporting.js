@@ -2,7 +2,8 @@
 import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
 import { messageOf } from "../lib/toast.js";
-import { byReason, counted, remarkTable } from "./remarks.js";
+import { counted } from "../lib/words.js";
+import { byReason, remarkTable } from "./remarks.js";
 
 /**
  * @param {number} project
@@ -32,6 +33,7 @@ export function mountExport(project, optionsByFormat) {
   }
 
   form.addEventListener("change", refresh);
+  link.addEventListener("click", (event) => link.ariaDisabled === "true" && event.preventDefault());
   refresh();
   return refresh;
 }

@@ -1,13 +1,15 @@
 /** An import from the upload, through any questions, to its report. */
 import { api, ApiError } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
+import { focusOn } from "../lib/focus.js";
 import { showJob } from "../lib/jobs.js";
 import { messageOf, toastError } from "../lib/toast.js";
-import { dropped, picked } from "../upload/sources.js";
+import { counted } from "../lib/words.js";
+import { takeFiles } from "../upload/taking.js";
 import { request } from "../upload/transfer.js";
 import { zip } from "../upload/zip.js";
 import { askLabels, askVideos } from "./choices.js";
-import { counted, remarkTable } from "./remarks.js";
+import { remarkTable } from "./remarks.js";
 
 /** @typedef {import("../upload/sources.js").Found} Found */
 
@@ -29,8 +31,10 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
    * @param {(HTMLElement | string)[]} content
    */
   function show(busy, ...content) {
+    const hadFocus = start.matches(":focus-within") || place.matches(":focus-within");
     start.hidden = busy;
     place.replaceChildren(...content);
+    if (hadFocus) focusOn(content.length ? place : start.querySelector("button"));
   }
 
   /** @param {() => Promise<any>} send Gives the import, or is refused with its id. */
@@ -86,7 +90,7 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
 
   /** @param {Found[]} found */
   function upload(found) {
-    if (!found.length) return;
+    if (!found.length || start.hidden) return;
     const bar = h("progress", { max: 1, "aria-label": "Upload" });
     const stop = new AbortController();
     const cancel = h("button", { type: "button", class: "small", onclick: () => stop.abort(new Error("Cancelled.")) }, "Cancel");
@@ -99,31 +103,8 @@ export function mountImport({ project, taxonomy, unfinished }, onImported) {
     });
   }
 
-  mountPickers(upload);
+  takeFiles(start, upload);
   if (unfinished || justDone) run(async () => ({ id: unfinished || justDone }));
-}
-
-/** @param {(found: Found[]) => void} onFiles */
-function mountPickers(onFiles) {
-  for (const name of ["files", "folder"]) {
-    const input = find(`#${name}`, HTMLInputElement);
-    find(`#pick-${name}`).addEventListener("click", () => input.click());
-    input.addEventListener("change", () => {
-      if (input.files) onFiles(picked(input.files));
-      input.value = "";
-    });
-  }
-  const zone = find("#drop");
-  zone.addEventListener("dragleave", () => zone.classList.remove("over"));
-  zone.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    zone.classList.add("over");
-  });
-  zone.addEventListener("drop", (event) => {
-    event.preventDefault();
-    zone.classList.remove("over");
-    if (event.dataTransfer) dropped(event.dataTransfer).then(onFiles, toastError);
-  });
 }
 
 /**

@@ -5,4 +5,4 @@ import { mountImport } from "./importing.js";
 
 const data = pageData("transfer-data");
 const refreshExport = mountExport(data.project, data.options);
-if (document.querySelector("#drop")) mountImport(data, refreshExport);
+if (document.querySelector("#import-start")) mountImport(data, refreshExport);

@@ -4,14 +4,6 @@ import { h } from "../lib/dom.js";
 /** @typedef {{what: string, count: number, first: string}} Remark */
 
 /**
- * @param {number} count
- * @param {string} noun
- */
-export function counted(count, noun, plural = `${noun}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
-}
-
-/**
  * @param {string} title
  * @param {Remark[]} remarks
  * @param {string} [unit]
@@ -31,15 +23,9 @@ export function remarkTable(title, remarks, unit = "Count") {
  * @returns {Remark[]}
  */
 export function byReason(videos) {
-  /** @type {Map<string, string[]>} */
-  const groups = new Map();
-  for (const { video, reason } of videos) {
-    if (!groups.has(reason)) groups.set(reason, []);
-    groups.get(reason)?.push(video);
-  }
-  return [...groups].slice(0, 30).map(([what, names]) => ({
+  return [...Map.groupBy(videos, ({ reason }) => reason)].slice(0, 30).map(([what, group]) => ({
     what,
-    count: names.length,
-    first: names.slice(0, 5).join(", ") + (names.length > 5 ? ", …" : ""),
+    count: group.length,
+    first: group.slice(0, 5).map(({ video }) => video).join(", ") + (group.length > 5 ? ", …" : ""),
   }));
 }

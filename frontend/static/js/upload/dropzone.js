@@ -1,8 +1,9 @@
-/** Takes files that are dropped anywhere on the page, or picked, and sends them a few at a time. */
+/** Sends the videos that are dropped or picked, a few at a time. */
 
 import { find, h, pageData } from "../lib/dom.js";
-import { messageOf, toast, toastError } from "../lib/toast.js";
-import { dropped, findSources, picked } from "./sources.js";
+import { messageOf, toast } from "../lib/toast.js";
+import { findSources } from "./sources.js";
+import { takeFiles } from "./taking.js";
 import { sendFile } from "./transfer.js";
 
 const AT_ONCE = 2;
@@ -17,26 +18,7 @@ const AT_ONCE = 2;
 /** @param {HTMLElement} zone  From videos/dropzone.html. @param {Options} options */
 export function mountDropZone(zone, options) {
   const queue = new Queue(zone, options);
-  const target = find(".drop", HTMLElement, zone);
-  for (const input of zone.querySelectorAll("input")) {
-    find(`[data-pick=${input.name}]`, HTMLElement, zone).addEventListener("click", () => input.click());
-    input.addEventListener("change", () => {
-      if (input.files?.length) queue.add(picked(input.files)).catch(toastError);
-      input.value = "";
-    });
-  }
-  document.addEventListener("dragover", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    target.classList.add("over");
-  });
-  document.addEventListener("dragleave", (event) => event.relatedTarget || target.classList.remove("over"));
-  document.addEventListener("drop", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    target.classList.remove("over");
-    dropped(event.dataTransfer).then((found) => queue.add(found)).catch(toastError);
-  });
+  takeFiles(zone, (found) => queue.add(found));
   addEventListener("beforeunload", (event) => queue.active && event.preventDefault());
 }
 

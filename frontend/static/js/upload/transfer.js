@@ -2,6 +2,7 @@
 
 import { api, ApiError, csrfToken } from "../lib/api.js";
 import { watchJob } from "../lib/jobs.js";
+import { sleep } from "../lib/time.js";
 import { crc32 } from "./zip.js";
 
 const SAMPLE_BYTES = 2 ** 20;
@@ -69,7 +70,7 @@ async function persist({ signal, onProgress }, attempt) {
       if (!(error instanceof ApiError && [0, 429, 502, 503, 504].includes(error.status))) throw error;
     }
     onProgress(NaN, "The server cannot be reached. Trying again");
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await sleep(pause);
   }
 }
 

@@ -2,7 +2,8 @@
 
 import { api } from "../lib/api.js";
 import { find } from "../lib/dom.js";
-import { messageOf, toast, toastError } from "../lib/toast.js";
+import { clearProblem, send } from "../lib/forms.js";
+import { toast, toastError } from "../lib/toast.js";
 import { fileSize } from "./card.js";
 
 /** @typedef {import("./card.js").Video} Video */
@@ -10,11 +11,21 @@ import { fileSize } from "./card.js";
 /** @param {() => void} onChange */
 export function videoActions(onChange) {
   const dialog = find("#edit", HTMLDialogElement);
+  const form = find("form", HTMLFormElement, dialog);
   const name = find("[name=name]", HTMLInputElement, dialog);
-  const pair = find("[name=pair]", HTMLSelectElement, dialog);
+  const pair = find("#pair", HTMLSelectElement, dialog);
   const split = find("[name=split]", HTMLSelectElement, dialog);
   const original = find("[data-original]", HTMLAnchorElement, dialog);
-  const problem = find("[role=alert]", HTMLElement, dialog);
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const { actor = "", action = "" } = pair.selectedOptions[0].dataset;
+    send(form, event.submitter, { primary_actor: actor, primary_action: action });
+  });
+  form.addEventListener("answered", () => {
+    dialog.close();
+    onChange();
+  });
 
   /** @param {Video} video */
   async function remove(video) {
@@ -29,20 +40,6 @@ export function videoActions(onChange) {
   }
 
   /** @param {Video} video */
-  async function save(video) {
-    const { actor = "", action = "" } = pair.selectedOptions[0].dataset;
-    const changes = { name: name.value, split: split.value, primary_actor: actor, primary_action: action };
-    try {
-      await api("PATCH", `/api/v1/videos/${video.id}/`, changes);
-      dialog.close();
-      onChange();
-    } catch (error) {
-      problem.textContent = messageOf(error);
-      problem.hidden = false;
-    }
-  }
-
-  /** @param {Video} video */
   function edit(video) {
     const chosen = [...pair.options].find(
       ({ dataset }) => dataset.actor === video.primary_actor && dataset.action === video.primary_action,
@@ -52,12 +49,9 @@ export function videoActions(onChange) {
     split.value = video.split;
     original.href = `/api/v1/videos/${video.id}/original/`;
     original.textContent = `Download the original (${video.width} × ${video.height}, ${fileSize(video.size)})`;
-    problem.hidden = true;
+    form.dataset.api = `PATCH /api/v1/videos/${video.id}/`;
+    clearProblem(form);
     find("[data-bin]", HTMLElement, dialog).onclick = () => remove(video);
-    find("form", HTMLFormElement, dialog).onsubmit = (event) => {
-      event.preventDefault();
-      save(video);
-    };
     dialog.showModal();
   }
 

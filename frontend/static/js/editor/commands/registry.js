@@ -71,6 +71,10 @@ export class Commands {
     const { editor } = this;
     const command = [...this.all.values()].findLast(({ keys }) => keys?.includes(name));
     const { ready, playing, failure, wanted } = editor.player;
+    if (editor.aim.takes(name)) {
+      editor.toTool((tool) => editor.aim.key(name, repeat, tool));
+      return true;
+    }
     const mayPass = command?.id === "go-to" || (command?.group === "Move" && !this.#waiting.length);
     if (command && !mayPass && !ready && !playing && !failure) {
       if (!repeat) this.#waiting.push({ name, frame: wanted });
@@ -97,9 +101,9 @@ export class Commands {
   onKey(event, stage) {
     const target = /** @type {HTMLElement} */ (event.target);
     const name = keyName(event);
-    if (target.closest(TYPING)) return;
-    if (event.key === "Shift") return;
+    if (target.closest(TYPING) || event.key === "Shift") return;
     const leaves = this.tabLeaves || target !== stage || !this.editor.doc.tracks.length;
+    if (this.tabLeaves) this.editor.emit("state");
     this.tabLeaves = false;
     if (name.endsWith("Tab") && leaves) return;
     if ((name === "Enter" || name === "Space") && target.closest("button, a, summary")) return;

@@ -5,7 +5,7 @@ import { withTracks } from "../../model/patch.js";
 import { nameOf } from "../../model/taxonomy.js";
 import { clear, comeBack, dropKeys, leave, merge, pin, split } from "../../model/track-edits.js";
 import { ask } from "../panels/dialog.js";
-import { selectedTrack } from "./drawing.js";
+import { selectedTrack } from "./shapes.js";
 /** @import {Track} from "../../model/types.js" */
 /** @import {Editor, ToolSpec} from "../editor.js" */
 /** @import {Command} from "./registry.js" */

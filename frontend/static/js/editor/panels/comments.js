@@ -2,10 +2,10 @@
 import { drawHandles, drawTag } from "../../canvas/shapes.js";
 import { allPages, api } from "../../lib/api.js";
 import { find, h } from "../../lib/dom.js";
+import { refill } from "../../lib/focus.js";
 import { ICONS } from "../icons.js";
 import { post } from "../server.js";
 import { ask } from "./dialog.js";
-import { refill } from "./widgets.js";
 /** @import {Stage} from "../../canvas/stage.js" */
 /** @import {Point} from "../../model/types.js" */
 /** @import {Editor} from "../editor.js" */

@@ -17,6 +17,15 @@ const POINTER = [
   ["Scroll the timeline", ["Shift+wheel"]],
 ];
 
+/** @type {[string, string[]][]} */
+const AIMING = [
+  ["Move the crosshair", ["Arrows"]],
+  ["Move it finely", ["Shift+Arrows"]],
+  ["Click; take hold; put down", ["Space"]],
+  ["Shift+click or Alt+click", ["Shift+Space"]],
+  ["Next vertex", ["Tab"]],
+];
+
 /** @param {Editor} editor */
 export function showHelp(editor) {
   /** @type {Map<string, [string, string[]][]>} */
@@ -25,7 +34,7 @@ export function showHelp(editor) {
     if (!command.keys || (command.edits && editor.config.read_only)) continue;
     groups.set(command.group, [...(groups.get(command.group) ?? []), [command.label, keysOf(command)]]);
   }
-  const sections = [...groups.set("Pointer", POINTER)].map(([heading, rows]) => {
+  const sections = [...groups.set("Pointer", POINTER).set("Pointing with the keyboard", AIMING)].map(([heading, rows]) => {
     const entries = rows.map(([label, keys]) =>
       h("div", {}, h("dt", {}, label), h("dd", {}, ...keys.map((key) => h("kbd", {}, key)))),
     );

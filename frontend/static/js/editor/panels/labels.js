@@ -1,10 +1,11 @@
 /** The side panel: the selected actor's label, or the next one's, and what can be done to it. */
 import { actionColour, trackColour } from "../../canvas/surface.js";
 import { find, h } from "../../lib/dom.js";
+import { refill } from "../../lib/focus.js";
 import { spanAt } from "../../model/keys.js";
 import { nameOf } from "../../model/taxonomy.js";
 import { reach, setAction, setActor } from "../commands/labels.js";
-import { commandButton, refill, swatch, watch } from "./widgets.js";
+import { commandButton, swatch, watch } from "./widgets.js";
 /** @import {Editor} from "../editor.js" */
 
 /** Digits reach this many labels; a longer list gets a search box, and shows at most `MOST_SHOWN`. */

@@ -1,9 +1,10 @@
 /** The bar under the video: playback, the frame's number, and the frames to label. */
 import { find, h } from "../../lib/dom.js";
+import { refill } from "../../lib/focus.js";
 import { framesToLabel } from "../commands/moving.js";
 import { ICONS, icon } from "../icons.js";
 import { SPEEDS } from "../player.js";
-import { commandButton, refill, watch } from "./widgets.js";
+import { commandButton, watch } from "./widgets.js";
 /** @import {Editor} from "../editor.js" */
 
 /** With more frames to label than this, a count stands in for their buttons. */
@@ -28,9 +29,12 @@ export function showTransport(editor) {
 
   const speed = find(".speed", HTMLSelectElement);
   speed.append(...SPEEDS.map((value) => h("option", { value: String(value) }, `${value}×`)));
+  // After a choice by pointer the keys are the video's again. Arrow keys go on choosing.
+  let byPointer = false;
+  for (const name of ["pointerdown", "keydown"]) speed.addEventListener(name, () => (byPointer = name !== "keydown"));
   speed.addEventListener("change", () => {
     player.speed = Number(speed.value);
-    find(".stage").focus();
+    if (byPointer) find(".stage").focus();
   });
   watch(
     editor,
@@ -56,8 +60,8 @@ function showPosition(editor) {
   number.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== "Escape") return;
     const typed = /^\s*\d+\s*$/.test(number.value) ? Number(number.value) : undefined;
-    find(".stage").focus();
     if (event.key === "Enter" && typed !== undefined) editor.seek(typed);
+    find(".stage").focus(); // Last: it lays the page out, which the frame's request need not wait for.
   });
   const run = () => {
     player.pause();

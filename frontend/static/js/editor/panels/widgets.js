@@ -1,5 +1,5 @@
 /** The few pieces that every panel is made of. */
-import { h } from "../../lib/dom.js";
+import { find, h } from "../../lib/dom.js";
 import { icon } from "../icons.js";
 /** @import {Command} from "../commands/registry.js" */
 /** @import {Editor} from "../editor.js" */
@@ -36,7 +36,7 @@ export function watch(editor, depends, render) {
 }
 
 /** @param {string} name */
-export const keySign = (name) => name.replace(/\w+$/, (key) => KEY_SIGNS[key] ?? key);
+const keySign = (name) => name.replace(/\w+$/, (key) => KEY_SIGNS[key] ?? key);
 
 /** @param {Command} command */
 export const keysOf = ({ keys = [], keysLabel }) => (keysLabel ? [keysLabel] : keys.map(keySign));
@@ -54,30 +54,21 @@ export function commandButton(editor, id, { text, style = text ? "action" : "ico
     title: key ? `${command.label} (${key})` : command.label,
   });
   button.dataset.command = id;
-  if (text)
-    button.append(
-      h("span", {}, text),
-      key && showKey ? h("kbd", { "aria-hidden": "true" }, key.replace("Shift+", "⇧")) : "",
-    );
-  else button.append(icon(command.icon ?? ""));
-  if (!text) button.ariaLabel = command.label;
-  button.addEventListener("click", () => editor.commands.run(id));
+  const sign = key && showKey ? h("kbd", { "aria-hidden": "true" }, key.replace("Shift+", "⇧")) : "";
+  if (text) button.append(h("span", {}, text), sign);
+  else Object.assign(button, { ariaLabel: command.label }).append(icon(command.icon ?? ""));
+  button.addEventListener("click", () => {
+    if (editor.tools.has(id)) find(".stage").focus(); // A tool's keys are pressed on the video.
+    editor.commands.run(id);
+  });
   const state = () => [editor.commands.obstacle(command) !== undefined, command.pressed?.()];
   watch(editor, state, () => {
     const [disabled, pressed] = state();
+    if (disabled && button === document.activeElement) find(".stage").focus();
     button.disabled = Boolean(disabled);
     if (command.pressed) button.ariaPressed = String(pressed);
   });
   return button;
-}
-
-/** Replaces an element's children, and keeps the keyboard on the control that it was on.
- * @param {HTMLElement} parent @param {(Node | string)[]} children */
-export function refill(parent, children) {
-  const controls = () => [...parent.querySelectorAll("button")];
-  const focused = controls().findIndex((control) => control === document.activeElement);
-  parent.replaceChildren(...children);
-  controls()[focused]?.focus({ preventScroll: true });
 }
 
 /** A dot of a track's or an action's colour. @param {string} colour */

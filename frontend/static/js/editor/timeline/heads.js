@@ -1,9 +1,10 @@
 /** The names beside the timeline's lanes, with each track's hide and lock buttons. */
 import { trackColour } from "../../canvas/surface.js";
 import { find, h } from "../../lib/dom.js";
+import { refill } from "../../lib/focus.js";
 import { nameOf } from "../../model/taxonomy.js";
 import { ICONS, icon } from "../icons.js";
-import { refill, swatch } from "../panels/widgets.js";
+import { swatch } from "../panels/widgets.js";
 /** @import {Track} from "../../model/types.js" */
 /** @import {Editor} from "../editor.js" */
 

@@ -1,6 +1,7 @@
 /** The timeline. Only the lanes in view are drawn, and the playhead moves without drawing any. */
 import { LANE, RULER, drawLane, drawRuler } from "../../canvas/lanes.js";
 import { freshContext } from "../../canvas/surface.js";
+import { find } from "../../lib/dom.js";
 import { framesToLabel } from "../commands/moving.js";
 import { ICONS } from "../icons.js";
 import { watch } from "../panels/widgets.js";
@@ -8,7 +9,6 @@ import { Axis } from "./axis.js";
 import { gestureAt } from "./gestures.js";
 import { showHeads } from "./heads.js";
 /** @import {Theme} from "../../canvas/lanes.js" */
-import { find } from "../../lib/dom.js";
 /** @import {Track} from "../../model/types.js" */
 /** @import {Editor} from "../editor.js" */
 /** @import {Gesture} from "./gestures.js" */
