@@ -42,7 +42,7 @@ class Bonus(models.Model):
 
     class Kind(models.TextChoices):
         EXTRA = "extra", "Given by a researcher"
-        LATE = "late", "The reward of someone who finished after losing their place"
+        LATE = "late", "The reward of someone who finished, though their place was returned"
         OUTSIDE = "outside", "Found in the provider's books"
 
     class State(models.TextChoices):

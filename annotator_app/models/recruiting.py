@@ -201,12 +201,17 @@ class Listing(models.Model):
         """Of one place."""
         return self.reward + self.fee
 
+    @property
+    def can_spend(self) -> int:
+        """What it holds, and what the budget has free."""
+        return self.reserved + max(self.campaign.free, 0)
+
 
 class Submission(models.Model):
     """One person's place on a listing.
 
     MTurk gives a returned assignment's id to the next worker, so the person is part of the
-    key, as the keyed hash that outlives an erasure.
+    key, as the keyed hash that outlives an erasure. An erasure hashes `assignment_id` as well.
     """
 
     PROJECT = "listing__campaign__study__project"
@@ -228,6 +233,7 @@ class Submission(models.Model):
     message = models.TextField(blank=True)
     is_booked = models.BooleanField(default=False)  # Its approval is in the ledger.
     is_paid_by_bonus = models.BooleanField(default=False)  # Its reward went, or is going, as one.
+    approval_refused = models.BooleanField(default=False)  # By the provider, after it had lapsed.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -139,7 +139,7 @@ class PaidRecruiter(Recruiter):
     most_places: ClassVar[int]
     """Places on one listing."""
     pays_lapsed: ClassVar[bool]
-    """Whether someone who lost their place can still be paid, by a bonus."""
+    """Whether someone who lost their place can still be paid."""
     bonus_has_key: ClassVar[bool]
     """Whether the provider refuses a second bonus with the same key."""
     lag: ClassVar[timedelta]

@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 
 from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Campaign, Listing, Submission
+from annotator_app.models.recruiting import Campaign, Listing, Provider, Submission
 
 GRACE = timedelta(hours=1)
 """How long after losing a place someone may yet turn up at the provider with finished work."""
@@ -69,3 +69,20 @@ def to_review(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 
 def lapsed_but_finished(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
     return submissions.filter(EARNED, status__in=LAPSED)
+
+
+def to_approve_on_site(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Finished here and timed out there, where only the provider's site can approve them."""
+    return submissions.filter(EARNED, status=WorkStatus.TIMED_OUT, approval_refused=True)
+
+
+def may_get_bonus(campaign: Campaign) -> QuerySet[Submission]:
+    """Those whose reward is settled, one way or the other, and who are not erased."""
+    settled = Q(status__in=[WorkStatus.APPROVED, WorkStatus.REJECTED])
+    if campaign.provider == Provider.PROLIFIC:
+        settled |= Q(status__in=LAPSED) & ~LATE
+    return submissions_of(campaign).filter(settled).exclude(worker_id="")
+
+
+def stuck_bonuses(campaign: Campaign) -> QuerySet[Bonus]:
+    return bonuses_of(campaign).filter(state__in=[Bonus.State.UNKNOWN, Bonus.State.REFUSED])

@@ -8,7 +8,6 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from annotator_app.core import money
-from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing, Provider
 from annotator_app.selectors import places
 
@@ -38,11 +37,12 @@ def real_hourly(campaign: Campaign) -> int | None:
 
 def _notices(campaign: Campaign, hourly: int | None) -> list[str]:
     submissions, name = places.submissions_of(campaign), campaign.get_provider_display()
-    stuck = places.bonuses_of(campaign).filter(state__in=[Bonus.State.UNKNOWN, Bonus.State.REFUSED])
+    stuck = places.stuck_bonuses(campaign)
     stalled = campaign.listings.filter(
         state=Listing.State.LIVE, is_open=True, active_at__lt=timezone.now() - STALLED_AFTER
     )
-    late = places.lapsed_but_finished(submissions).count()
+    on_site = places.to_approve_on_site(submissions).count()
+    late = places.lapsed_but_finished(submissions).count() - on_site
     least = money.LEAST_HOURLY.get(campaign.currency, 0)
     candidates = [
         (
@@ -57,8 +57,13 @@ def _notices(campaign: Campaign, hourly: int | None) -> list[str]:
         ),
         (
             late and campaign.provider == Provider.PROLIFIC,
-            f"People who finished after losing their place: {late}. Each is paid by a bonus "
-            "an hour later, if the budget covers it.",
+            f"People who finished after losing their place: {late}. Praxino asks Prolific to pay "
+            "them an hour later.",
+        ),
+        (
+            on_site,
+            f"People who finished after timing out, and whom Prolific lets you approve only on its "
+            f"site: {on_site}. Their pay is reserved.",
         ),
         (
             late and campaign.provider == Provider.MTURK,

@@ -1,9 +1,9 @@
 """Letting people in from a provider, and handing them back at the end."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, ForbiddenError
@@ -44,8 +44,9 @@ def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> V
     if not listing:
         raise ForbiddenError("This link does not belong to a place in this study.")
     identity = identity_of(campaign.provider, arrival.worker_id)
-    place: dict[str, Any] = {"assignment_id": arrival.assignment_id, "identity": identity}
-    known = listing.submissions.filter(**place).first()
+    ids = arrival.assignment_id, listings.erased_id(arrival.assignment_id)
+    place = listing.submissions.filter(identity=identity, assignment_id__in=ids)
+    known = place.first()
     if known and known.visit and (crowd.pays_lapsed or known.status != WorkStatus.TIMED_OUT):
         return known.visit
     is_listed = known and crowd.pays_lapsed and known.status == WorkStatus.WORKING
@@ -54,30 +55,41 @@ def _admit_paid(campaign: Campaign, crowd: PaidRecruiter, arrival: Arrival) -> V
     with transaction.atomic():
         listings.lock(listing)
         visit = _open(campaign, arrival, hand_back=True)
-        _take_place(listing, Submission(visit=visit, worker_id=arrival.worker_id, **place))
+        submission = place.first() or Submission(listing=listing, identity=identity)
+        _require_no_other_place(campaign, submission, crowd)
+        _take_place(submission, arrival, visit)
         if crowd.pays_lapsed:
             _reserve_for_everyone(listing)
     return visit
 
 
-def _take_place(listing: Listing, new: Submission) -> None:
-    """MTurk lets a worker take a place on each HIT, though one visit shows them all there is."""
-    campaign, new.listing = listing.campaign, listing
-    is_once = campaign.study.kind == Study.Kind.RECOGNITION
-    for old in places.submissions_of(campaign).filter(identity=new.identity):
-        if (old.listing_id, old.assignment_id) == (listing.pk, new.assignment_id):
-            new.pk = old.pk
-            new.status = WorkStatus.WORKING if old.status in LAPSED else old.status
-        elif is_once and old.visit_id and old.status not in LAPSED:
-            raise ConflictError(f"You already have a place in this study. {PLEASE_RETURN}")
-    new.status_at = timezone.now()
-    new.save(update_fields=["visit", "worker_id", "status", "status_at"] if new.pk else None)
+def _require_no_other_place(campaign: Campaign, new: Submission, crowd: PaidRecruiter) -> None:
+    """A worker can take a place on each listing, though one visit shows them all there is.
+
+    A lost place stands in the way only while its reward is owed, or once that has been paid.
+    """
+    if campaign.study.kind != Study.Kind.RECOGNITION:
+        return
+    paid_for = ~Q(status__in=LAPSED)
+    if crowd.pays_lapsed:
+        paid_for |= places.LATE | places.REWARDED
+    theirs = places.submissions_of(campaign).filter(identity=new.identity, visit__isnull=False)
+    if theirs.filter(paid_for).exclude(pk=new.pk).exists():
+        raise ConflictError(f"You already have a place in this study. {PLEASE_RETURN}")
+
+
+def _take_place(submission: Submission, arrival: Arrival, visit: Visit) -> None:
+    submission.assignment_id, submission.worker_id = arrival.assignment_id, arrival.worker_id
+    submission.visit, submission.status_at = visit, timezone.now()
+    if submission.status in LAPSED:
+        submission.status = WorkStatus.WORKING
+    submission.save()
 
 
 def _reserve_for_everyone(listing: Listing) -> None:
     """Prolific refills lost places, and all may finish. So each arrival's pay is seen to here."""
     needed = listing.submissions.filter(places.UNPAID | places.LATE).count() * listing.cost
-    if needed > listing.reserved + max(listing.campaign.free, 0):
+    if needed > listing.can_spend:
         raise ConflictError(f"This study has just filled up. {PLEASE_RETURN}")
     if needed > listing.reserved:
         ledger.set_reserve(listing, needed, note="For people who may finish late")

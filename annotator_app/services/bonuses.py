@@ -20,7 +20,7 @@ from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.recruiters.base import BonusOrder, BusyError, PaidRecruiter, RefusedError
-from annotator_app.selectors.places import bonuses_of
+from annotator_app.selectors import places
 from annotator_app.services import ledger, listings
 from annotator_app.services.recruiting import wake
 
@@ -38,14 +38,13 @@ def give_bonuses(
     """Reserve a bonus for each, or for none. The same key again changes nothing."""
     ledger.lock(campaign)
     key, fee = f"{Bonus.Kind.EXTRA}:{key}", campaign.fees.on(amount)
-    earlier = {bonus.submission_id: bonus for bonus in bonuses_of(campaign).filter(key=key)}
+    earlier = {bonus.submission_id: bonus for bonus in places.bonuses_of(campaign).filter(key=key)}
     if any(bonus.amount != amount for bonus in earlier.values()):
         raise ConflictError("That key was already used for a bonus of another amount.")
     terms = {"key": key, "kind": Bonus.Kind.EXTRA, "amount": amount, "fee": fee, "reason": reason}
     new = [Bonus(submission=row, **terms) for row in submissions if row.pk not in earlier]
-    for bonus in new:
-        _require_payable(campaign, bonus.submission)
     if new:
+        _require_settled(campaign, [bonus.submission_id for bonus in new])
         ledger.require_free(campaign, len(new) * (amount + fee))
         Bonus.objects.bulk_create(new, batch_size=500)
         ledger.book_all(campaign, [_entry(b, ledger.Kind.RESERVE, reserved=b.cost) for b in new])
@@ -53,14 +52,13 @@ def give_bonuses(
     return [*earlier.values(), *new]
 
 
-def _require_payable(campaign: Campaign, submission: Submission) -> None:
-    statuses = [WorkStatus.APPROVED, WorkStatus.REJECTED]
-    if campaign.provider == "prolific":
-        statuses += LAPSED
-    if not submission.worker_id:
-        raise ConflictError(f"Submission {submission.pk} was erased, and cannot be paid.")
-    if submission.status not in statuses:
-        raise ConflictError(f"Submission {submission.pk} is not settled, so it cannot get a bonus.")
+def _require_settled(campaign: Campaign, ids: list[int]) -> None:
+    """A bonus to someone who is still owed their reward could be meant as that reward."""
+    settled = places.may_get_bonus(campaign).values_list("pk", flat=True)
+    if others := set(ids) - set(settled):
+        raise ConflictError(
+            f"Submission {min(others)} cannot get a bonus: it is not settled yet, or was erased."
+        )
 
 
 def reserve_bonus(
@@ -72,8 +70,10 @@ def reserve_bonus(
     bonus = submission.bonuses.create(
         key=f"{kind}:{key}", kind=kind, amount=amount, fee=fee, reason=reason
     )
-    if amount == listing.reward:  # One that is found may be a late reward, paid before a restore.
-        Submission.objects.filter(pk=submission.pk).update(is_paid_by_bonus=True)
+    if amount == listing.reward:  # One that is found may be a late reward, paid by hand.
+        listing.submissions.filter(pk=submission.pk, status__in=LAPSED).update(
+            is_paid_by_bonus=True
+        )
     _book(bonus, ledger.Kind.RESERVE, reserved=bonus.cost)
     return bonus
 
@@ -83,7 +83,7 @@ def due_now(campaign: Campaign) -> list[Bonus]:
 
     One person's bonuses go one at a time, so that each can be told apart in the books.
     """
-    ours = bonuses_of(campaign).select_related("submission__listing")
+    ours = places.bonuses_of(campaign).select_related("submission__listing")
     in_flight = ours.filter(state__in=[State.SENDING, State.UNKNOWN]).values("submission")
     unsent = ours.filter(state=State.RESERVED).exclude(submission__in=in_flight)
     one_each = {bonus.submission_id: bonus for bonus in unsent[:IN_ONE_TURN]}
@@ -111,10 +111,10 @@ def advance(bonus: Bonus, crowd: PaidRecruiter) -> None:
 
 
 def _was_taken(submission: Submission, crowd: PaidRecruiter) -> bool:
-    """Whether the provider has taken late work after all, and so pays its reward."""
+    """Whether a returned submission has been revived on the provider's site since."""
     listings.read(submission.listing, crowd)
     submission.refresh_from_db(fields=["status"])
-    return submission.status in (WorkStatus.SUBMITTED, WorkStatus.APPROVED)
+    return submission.status != WorkStatus.RETURNED
 
 
 @transaction.atomic

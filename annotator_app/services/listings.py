@@ -4,6 +4,7 @@ Each step compares what we want with what the provider shows, so it can be cut o
 and simply run again.
 """
 
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from django.conf import settings
@@ -42,12 +43,11 @@ def cover(listing: Listing, crowd: PaidRecruiter) -> Tally:
     """Hold just the listing's liability. If the budget cannot, take what it has and end it."""
     people = tally(listing, refills=crowd.pays_lapsed)
     needed = liability(listing, people, crowd)
-    most = listing.reserved + max(listing.campaign.free, 0)
-    if needed > most and listing.state == State.LIVE:
+    if needed > listing.can_spend and listing.state == State.LIVE:
         listing.state = State.ENDING
         listing.save(update_fields=["state"])
     note = "For people who may finish late" if needed > listing.reserved else "Places not used"
-    ledger.set_reserve(listing, min(needed, most), note=note)
+    ledger.set_reserve(listing, min(needed, listing.can_spend), note=note)
     return people
 
 
@@ -71,16 +71,33 @@ def read(listing: Listing, crowd: PaidRecruiter) -> ListingState:
     return seen
 
 
+def erased_id(assignment_id: str) -> str:
+    """What an erasure leaves of the provider's id: enough to know it again, not to look it up."""
+    return f"erased-{identity_of('submission', assignment_id)[:32]}"
+
+
+def addressed(submissions: Iterable[Submission], seen: ListingState) -> Iterator[Submission]:
+    """Each with the id that the provider knows. An erased one has it back in memory only."""
+    real_ids: dict[str, str] = {}
+    for submission in submissions:
+        if not submission.worker_id:
+            real_ids = real_ids or {erased_id(w.assignment_id): w.assignment_id for w in seen.work}
+            if submission.assignment_id not in real_ids:
+                continue
+            submission.assignment_id = real_ids[submission.assignment_id]
+        yield submission
+
+
 def _record_work(listing: Listing, seen: ListingState) -> None:
     known = {(row.assignment_id, row.identity): row for row in listing.submissions.all()}
     for work in seen.work:
-        key = work.assignment_id, identity_of(listing.campaign.provider, work.worker_id)
-        if key not in known:
-            known[key] = listing.submissions.create(
-                assignment_id=key[0], identity=key[1], worker_id=work.worker_id
+        identity = identity_of(listing.campaign.provider, work.worker_id)
+        key = work.assignment_id, identity
+        if not (row := known.get(key) or known.get((erased_id(work.assignment_id), identity))):
+            row = known[key] = listing.submissions.create(
+                assignment_id=work.assignment_id, identity=identity, worker_id=work.worker_id
             )
             listing.active_at = timezone.now()
-        row = known[key]
         if row.status != work.status and not row.is_booked:
             row.status, row.status_at = work.status, timezone.now()
             listing.active_at = row.status_at

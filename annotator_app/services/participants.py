@@ -1,9 +1,12 @@
 """Erasing a participant on request."""
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from annotator_app.core.errors import ForbiddenError
+from annotator_app.models.annotations import Annotation
+from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.grading import Phrase
 from annotator_app.models.projects import Role
 from annotator_app.models.studies import new_secret
@@ -29,6 +32,7 @@ def require_may_erase(*, user: User, participant: Participant) -> None:
 def erase_participant(*, participant: Participant) -> None:
     """Keep only the keyed hash, the action types that it has seen, and empty rows for the books."""
     forget_worker(participant=participant)
+    _forget_attempts(participant)
     visits = list(participant.visits.select_for_update().order_by("pk"))
     exposures = Exposure.objects.filter(participant=participant)
     responses = Response.objects.filter(exposure__participant=participant)
@@ -47,3 +51,12 @@ def erase_participant(*, participant: Participant) -> None:
     participant.worker_id, participant.pseudonym = "", new_pseudonym()
     participant.erased_at = timezone.now()
     participant.save()
+
+
+def _forget_attempts(participant: Participant) -> None:
+    """Their drawings go, except those in annotations, which keep a pseudonym that leads nowhere."""
+    attempts = participant.attempts.all()
+    Annotation.objects.filter(pk__in=attempts.values("draft")).delete()
+    unused = attempts.filter(state=Attempt.State.COUNTED, is_delivered=False)
+    CrowdTask.objects.filter(pk__in=unused.values("task")).update(counted=F("counted") - 1)
+    attempts.delete()

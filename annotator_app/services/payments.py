@@ -1,25 +1,20 @@
 """Rewards. Finished work is paid whatever its quality, and only a person ever rejects."""
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
 from annotator_app.core.errors import ConflictError, InputError
-from annotator_app.core.work_status import LAPSED, WorkStatus
-from annotator_app.models.annotations import Annotation
-from annotator_app.models.batches import Attempt, CrowdTask
+from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Listing, Submission
-from annotator_app.models.visits import Participant, Visit
+from annotator_app.models.recruiting import Campaign, Listing, Provider, Submission
+from annotator_app.models.visits import Participant
 from annotator_app.recruiters.base import PaidRecruiter, RefusedError
 from annotator_app.recruiters.prolific import LEAST_REJECTION_LENGTH
 from annotator_app.selectors import places
 from annotator_app.services import ledger, listings
-from annotator_app.services.bonuses import reserve_bonus
 from annotator_app.services.recruiting import wake
 
 Decision = Submission.Decision
-LATE_REASON = "Your reward for the study, which you finished after your place had lapsed."
 
 
 def to_settle(listing: Listing) -> QuerySet[Submission]:
@@ -40,38 +35,6 @@ def settle(submission: Submission, crowd: PaidRecruiter) -> None:
         raise
 
 
-def end_abandoned_visits(listing: Listing) -> None:
-    """Pay is held for someone who lost their place until they have been gone for the grace.
-
-    Then their visit ends, so that nobody can finish work for which no pay is reserved.
-    """
-    long_ago = timezone.now() - places.GRACE
-    lapsed = listing.submissions.filter(status__in=LAPSED, status_at__lt=long_ago)
-    gone = Visit.objects.filter(pk__in=lapsed.values("visit"), seen_at__lt=long_ago)
-    gone.filter(stage__in=places.UNDER_WAY).update(stage=Visit.Stage.DECLINED, trial=None)
-
-
-def reserve_late_rewards(listing: Listing) -> None:
-    """Turn the reward of each who finished without a place into a bonus of the same amount.
-
-    This waits out the grace, in which the provider may yet take the work and owe the reward.
-    """
-    long_ago = timezone.now() - places.GRACE
-    owed = places.lapsed_but_finished(listing.submissions.all()).filter(
-        status_at__lt=long_ago, visit__finished_at__lt=long_ago
-    )
-    if not owed.exists():
-        return
-    with transaction.atomic():
-        listings.lock(listing)
-        for submission in owed:
-            held = min(listing.cost, listing.reserved)
-            if held + listing.campaign.free >= listing.cost:
-                ledger.set_reserve(listing, listing.reserved - held, note="Paid as a bonus instead")
-                key = str(submission.bonuses.count())  # An earlier one may have been withdrawn.
-                reserve_bonus(submission, Bonus.Kind.LATE, listing.reward, LATE_REASON, key)
-
-
 @transaction.atomic
 def decide_submission(*, submission: Submission, decision: str, message: str = "") -> None:
     """A person's verdict on a submission that has no finished work here."""
@@ -82,33 +45,41 @@ def decide_submission(*, submission: Submission, decision: str, message: str = "
     if decision == Decision.REJECT and len(message.strip()) < LEAST_REJECTION_LENGTH:
         raise InputError(f"Tell the person why, in at least {LEAST_REJECTION_LENGTH} characters.")
     if decision == Decision.APPROVE:
-        owed = listing.submissions.filter(places.EARNED | Q(decision=Decision.APPROVE))
-        needed = (owed.filter(is_booked=False).count() + 1) * listing.cost
-        if needed > listing.reserved and listing.campaign.provider == "prolific":
-            ledger.require_free(listing.campaign, needed - listing.reserved)
-            ledger.set_reserve(listing, needed, note=f"Submission {submission.pk}")
+        _reserve_reward(submission)
     submission.decision, submission.message = decision, message.strip()
     submission.save(update_fields=["decision", "message"])
     wake(listing.campaign)
 
 
+def _reserve_reward(submission: Submission) -> None:
+    """Prolific takes late work beyond the places, for which nothing may be reserved yet."""
+    listing = submission.listing
+    submission.refresh_from_db(fields=["is_paid_by_bonus"])
+    if submission.is_paid_by_bonus:
+        raise ConflictError("Their reward has gone as a bonus, so approving would pay it twice.")
+    promised = places.UNPAID & (places.EARNED | Q(decision=Decision.APPROVE))
+    needed = (listing.submissions.filter(promised | places.LATE).count() + 1) * listing.cost
+    if needed > listing.reserved and listing.campaign.provider == Provider.PROLIFIC:
+        ledger.require_free(listing.campaign, needed - listing.reserved)
+        ledger.set_reserve(listing, needed, note=f"Submission {submission.pk}")
+
+
 def forget_worker(participant: Participant) -> None:
-    """Drop the provider's id for someone who is being erased, unless they are still owed."""
-    theirs = Submission.objects.filter(identity=participant.identity)
-    is_open = Q(status__in=[WorkStatus.WORKING, WorkStatus.SUBMITTED]) | Q(
-        bonuses__state__in=Bonus.PENDING
-    )
-    late = places.lapsed_but_finished(theirs.filter(listing__campaign__provider="prolific"))
-    if theirs.filter(is_open).exists() or late.exists():
+    """Drop the provider's ids for someone who is being erased, unless they are still owed."""
+    theirs = Submission.objects.filter(identity=participant.identity).exclude(worker_id="")
+    for campaign in Campaign.objects.filter(pk__in=theirs.values("listing__campaign")).order_by(
+        "pk"
+    ):
+        ledger.lock(campaign)
+    is_open = Q(status__in=[WorkStatus.WORKING, WorkStatus.SUBMITTED])
+    late = places.lapsed_but_finished(theirs.filter(listing__campaign__provider=Provider.PROLIFIC))
+    if theirs.filter(is_open | Q(bonuses__state__in=Bonus.PENDING)).exists() or late.exists():
         raise ConflictError("This person may still be owed money. Erase them once they are paid.")
-    theirs.update(worker_id="", message="")
-    _forget_attempts(participant)
-
-
-def _forget_attempts(participant: Participant) -> None:
-    """Their drawings go, except those in annotations, which keep a pseudonym that leads nowhere."""
-    attempts = participant.attempts.all()
-    Annotation.objects.filter(pk__in=attempts.values("draft")).delete()
-    unused = attempts.filter(state=Attempt.State.COUNTED, is_delivered=False)
-    CrowdTask.objects.filter(pk__in=unused.values("task")).update(counted=F("counted") - 1)
-    attempts.delete()
+    Bonus.objects.filter(submission__in=theirs).update(reason="", problem="")
+    for pk, assignment_id in list(theirs.values_list("pk", "assignment_id")):
+        erased = {
+            "assignment_id": listings.erased_id(assignment_id),
+            "worker_id": "",
+            "message": "",
+        }
+        Submission.objects.filter(pk=pk).update(**erased)

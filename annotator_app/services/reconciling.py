@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing
-from annotator_app.recruiters.base import PaidRecruiter, Spending
+from annotator_app.recruiters.base import ListingState, PaidRecruiter, Spending
 from annotator_app.services import ledger, listings
 from annotator_app.services.bonuses import match_books
 
@@ -34,9 +34,9 @@ def reconcile(listing: Listing, crowd: PaidRecruiter) -> None:
     Fees are booked at their most. Once rewards and bonuses agree, the provider's figure for
     the fees is the true one.
     """
-    listings.read(listing, crowd)
+    seen = listings.read(listing, crowd)
     theirs = crowd.spending(listing.provider_id)
-    _find_bonuses(listing, crowd, theirs)
+    _find_bonuses(listing, crowd, seen, theirs.bonuses)
     with transaction.atomic():
         listings.lock(listing)
         ours = booked(listing)
@@ -63,15 +63,15 @@ def booked(listing: Listing) -> Spending:
     return Spending(net.get(ledger.Kind.REWARD, 0), net.get(ledger.Kind.BONUS, 0), fees)
 
 
-def _find_bonuses(listing: Listing, crowd: PaidRecruiter, theirs: Spending) -> None:
+def _find_bonuses(listing: Listing, crowd: PaidRecruiter, seen: ListingState, total: int) -> None:
     """Ask person by person, likeliest first, until the provider's total is explained."""
     pending = Q(bonuses__state__in=Bonus.PENDING)
     people = listing.submissions.exclude(status=WorkStatus.WORKING)
     if not crowd.pays_lapsed:
         people = people.exclude(status__in=LAPSED)
     for group in (people.filter(pending).distinct(), people.exclude(pending)):
-        for submission in group:
-            if booked(listing).bonuses >= theirs.bonuses:
+        for submission in listings.addressed(group, seen):
+            if booked(listing).bonuses >= total:
                 return
             match_books(submission, crowd)
 

@@ -4,7 +4,7 @@ A turn keeps nothing in memory for the next. Whatever fails, or is cut off by a 
 unfinished in the rows and taken up again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,12 +14,19 @@ from django.utils import timezone
 
 from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.ledger import Bonus
-from annotator_app.models.recruiting import Campaign, Listing
+from annotator_app.models.recruiting import Campaign, Listing, Submission
 from annotator_app.models.studies import Study
-from annotator_app.recruiters.base import PaidRecruiter, ProviderError, RefusedError
+from annotator_app.recruiters.base import ListingState, PaidRecruiter, ProviderError, RefusedError
 from annotator_app.selectors import places
 from annotator_app.selectors.recruiting import crowd_of, demand_of
-from annotator_app.services import bonuses, listings, payments, reconciling, recruiting
+from annotator_app.services import (
+    bonuses,
+    late_rewards,
+    listings,
+    payments,
+    reconciling,
+    recruiting,
+)
 from annotator_app.services.block_lists import update_block_list
 from annotator_app.services.launch_checks import address_problem
 from annotator_app.services.provider_accounts import read_wallet, subscribe
@@ -68,8 +75,8 @@ class Turn:
     lease: datetime
     problems: list[str] = field(default_factory=list)
     failures: int = 0
-    seen: set[int] = field(default_factory=set)
-    """The listings that this turn has read. It buys and opens on no others."""
+    seen: dict[int, ListingState] = field(default_factory=dict)
+    """The listings that this turn has read, by id. It buys and opens on no others."""
 
     def take(self) -> None:
         campaign = self.campaign
@@ -115,9 +122,8 @@ class Turn:
     def read(self, listing: Listing) -> None:
         if not listing.provider_id:
             return
-        is_paused = listings.read(listing, self.crowd).is_paused
-        self.seen.add(listing.pk)
-        if is_paused and not listing.paused_by_us:
+        self.seen[listing.pk] = state = listings.read(listing, self.crowd)
+        if state.is_paused and not listing.paused_by_us:
             where = self.campaign.get_provider_display()
             recruiting.pause(campaign=self.campaign, because=f"It was paused on {where}'s site.")
 
@@ -193,19 +199,25 @@ class Turn:
             listings.end_if_quiet(listing, self.crowd)
 
     def pay(self) -> None:
-        for listing in self.in_use():
-            if listing.pk in self.seen:
-                owed = payments.to_settle(listing)
-                if [row for row in owed if self.attempt(payments.settle, row, self.crowd)]:
-                    self.attempt(self.read, listing)
-                if self.crowd.pays_lapsed:
-                    payments.end_abandoned_visits(listing)
-                    payments.reserve_late_rewards(listing)
+        read = [listing for listing in self.in_use() if listing.pk in self.seen]
+        for listing in read:
+            owed = listings.addressed(payments.to_settle(listing), self.seen[listing.pk])
+            self.pay_each(listing, owed, payments.settle)
         restored = self.campaign.restored_at
         if restored and restored > timezone.now() - bonuses.SHOWS_WITHIN:
-            return  # One that the old copy sent may not show in the provider's books yet.
+            return  # A bonus that the old copy sent may not show in the provider's books yet.
+        for listing in read if self.crowd.pays_lapsed else []:
+            late_rewards.end_abandoned_visits(listing)
+            self.pay_each(listing, late_rewards.to_approve(listing), late_rewards.approve)
+            late_rewards.reserve_bonuses(listing)
         for bonus in bonuses.due_now(self.campaign):
             self.attempt(bonuses.advance, bonus, self.crowd)
+
+    def pay_each(
+        self, listing: Listing, owed: Iterable[Submission], step: Callable[..., None]
+    ) -> None:
+        if [row for row in owed if self.attempt(step, row, self.crowd)]:
+            self.attempt(self.read, listing)
 
     def reconcile(self) -> None:
         campaign, now = self.campaign, timezone.now()

@@ -3,6 +3,7 @@
 from secrets import token_hex
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.db.models.functions import Abs
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
@@ -10,7 +11,6 @@ from django.urls import path
 from annotator_app.core.money import FAIR_HOURLY
 from annotator_app.models.annotations import Status
 from annotator_app.models.batches import Batch
-from annotator_app.models.ledger import Bonus
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.recruiting import Campaign, Listing
 from annotator_app.models.studies import Study
@@ -47,12 +47,13 @@ def recruiting(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def _books(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
     people = places.submissions_of(campaign).select_related("visit__participant")
-    stuck = places.bonuses_of(campaign).filter(state__in=[Bonus.State.UNKNOWN, Bonus.State.REFUSED])
-    newest = people.order_by("-pk").prefetch_related("bonuses")
+    settled = Exists(places.may_get_bonus(campaign).filter(pk=OuterRef("pk")))
+    newest = people.annotate(may_get_bonus=settled).order_by("-pk").prefetch_related("bonuses")
     return {
         "standing": standing(campaign),
         "to_review": places.to_review(people)[:ROWS],
-        "stuck": stuck.select_related("submission")[:ROWS],
+        "on_site": places.to_approve_on_site(people).select_related("listing")[:ROWS],
+        "stuck": places.stuck_bonuses(campaign).select_related("submission")[:ROWS],
         "people": Paginator(newest, ROWS).get_page(request.GET.get("page")),
         "listings": campaign.listings.order_by(Abs("difference").desc(), "-number")[:ROWS],
         "is_posted": campaign.listings.exclude(state=Listing.State.CLOSED).exists(),

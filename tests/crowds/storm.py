@@ -152,6 +152,14 @@ class Storm:
         for submission in places.to_review(places.submissions_of(campaign)):
             verdict = {"decision": "reject", "message": "We received no work from you. " * 4}
             lab.call("post", f"submissions/{submission.pk}/decide/", verdict)
+        for submission in places.to_approve_on_site(places.submissions_of(campaign)):
+            self.events["approved on the site"] += 1
+            work = self.fake.submissions[submission.assignment_id]
+            with suppress(Refusal):  # Its person may hand it in first, hours late.
+                if self.random.random() < 0.5:
+                    self.fake.submit(work, late=True)
+                else:
+                    self.fake.approve_on_site(work)
         for bonus in places.bonuses_of(campaign).filter(state=Bonus.State.UNKNOWN):
             self.events["bonuses asked about"] += 1
             lab.call("post", f"bonuses/{bonus.pk}/resolve/", {"outcome": "send"})

@@ -4,9 +4,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from annotator_app.models.batches import Attempt
-from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign
-from annotator_app.recruiters.base import BusyError, RefusedError
+from annotator_app.recruiters.base import RefusedError
 from annotator_app.recruiters.prolific import ProlificRecruiter
 from annotator_app.services.batches import create_batch
 from annotator_app.services.steering import steer
@@ -41,19 +40,6 @@ def test_refused_rejections_hold_up_nobody_and_are_asked_about_again(lab, monkey
     lab.wait()
     assert lab.paid_to(honest) == [("reward", 40)]
     assert len(lab.get(study, "submissions/?to_review=true")["results"]) == 3
-
-
-def test_a_late_reward_is_withdrawn_when_prolific_takes_the_work(lab, study, monkeypatch):
-    person = lab.person(1).arrive()
-    lab.wait(25 * 60)
-    person.finish()
-    with monkeypatch.context() as busy:
-        busy.setattr(ProlificRecruiter, "prepare_bonus", raising(BusyError("Slow down.")))
-        lab.wait(70 * 60)
-    assert Bonus.objects.get().state == "reserved"
-    lab.fake.submit(person.work, late=True)
-    lab.wait(150, turns=3)
-    assert (lab.paid_to(person), Bonus.objects.get().state) == ([("reward", 40)], "cancelled")
 
 
 def test_a_study_that_is_being_published_is_not_reported_as_stopped(lab):

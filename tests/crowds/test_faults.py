@@ -24,6 +24,8 @@ def test_the_money_is_right_whatever_fails(lab, tunnel, seed, record_property):
     if connection.vendor == "sqlite":
         connection.cursor().execute("PRAGMA synchronous = OFF")  # No power cut is simulated.
     lab.fake.random.seed(seed)
+    if lab.fake.provider == "prolific" and seed % 4 == 3:
+        lab.fake.approvable += ("TIMED-OUT", "RETURNED")
     random.seed(seed)  # The order of trials.
     study = recognition_study(lab.project, ("Rowing", "Mopping", "Biking"), panel=1)
     batch = make_batch(lab, "tracks" if seed % 2 else "outlines")

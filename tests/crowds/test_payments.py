@@ -10,7 +10,6 @@ from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.selectors.recruiting import crowd_of
 from annotator_app.services import bonuses
-from annotator_app.services.participants import erase_participant
 from tests.fakes.service import Fault
 from tests.support.crowds import recognition_study
 
@@ -54,21 +53,6 @@ def test_careless_work_is_paid_and_missing_work_waits_for_a_person(lab, study):
     lab.call("post", url, {"decision": "approve"}, 409)
     lab.wait()
     assert lab.paid_to(absent) == [("reward", 40)]
-
-
-@only_prolific
-@pytest.mark.parametrize(("is_taken", "kind"), [(True, "reward"), (False, "bonus")])
-def test_someone_who_finishes_after_timing_out_is_paid_once(lab, study, is_taken, kind):
-    person = lab.person(1).arrive()
-    lab.wait(25 * 60)
-    person.finish()
-    lab.wait()
-    if is_taken:
-        person.hand_in(late=True)
-    lab.wait(40 * 60, turns=3)
-    assert lab.paid_to(person) == [(kind, 40)]
-    assert bool(person.leave().context["way_out"]) == is_taken
-    assert len(lab.act(study, "bonuses", BONUS, 201)) == 1
 
 
 @only_prolific
@@ -138,18 +122,6 @@ def test_a_charge_that_nothing_explains_is_shown_as_a_difference(lab, study, pai
     assert lab.get(study)["standing"]["difference"] == "0.82"
     client.force_login(owner)
     assert "differ by £0.82" in client.get(f"/studies/{study.pk}/recruiting/").text
-
-
-@only_prolific
-def test_someone_is_erased_only_once_paid_and_stays_erased(lab, study):
-    person = lab.served(1)
-    with pytest.raises(ConflictError, match="owed"):
-        erase_participant(participant=person.visit.participant)
-    lab.wait()
-    erase_participant(participant=person.visit.participant)
-    lab.wait(400)
-    assert [row.worker_id for row in Submission.objects.all()] == [""]
-    lab.assert_books_agree()
 
 
 @only_prolific

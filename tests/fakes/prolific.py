@@ -64,6 +64,8 @@ class FakeProlific(ProlificMarket):
     """`delay` is how long publishing takes, and a twentieth of how long a bonus takes."""
 
     provider, paying_operation = "prolific", "pay_bonuses"
+    approvable = ("AWAITING REVIEW",)
+    """Through the API. Prolific's site also approves lapsed work, and its API may or may not."""
 
     def __init__(self, *, page_size=20, delay=10, wallet_busy_for=0, **options):
         super().__init__(**options)
@@ -230,7 +232,8 @@ class FakeProlific(ProlificMarket):
         work = found(self.submissions, work_id)
         target = found({"APPROVE": "APPROVED", "REJECT": "REJECTED"}, data["action"])
         if work.status != target:
-            require(work.status == "AWAITING REVIEW", f"The submission is {work.status}.")
+            allowed = self.approvable if target == "APPROVED" else ("AWAITING REVIEW",)
+            require(work.status in allowed, f"The submission is {work.status}.")
             if target == "APPROVED":
                 self._use_wallet()
                 self.pay(work)

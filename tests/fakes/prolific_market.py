@@ -120,6 +120,11 @@ class ProlificMarket(FakeService):
         self.move(work, "AWAITING REVIEW")
         self.later(21 * DAY, lambda: work.status == "AWAITING REVIEW" and self.pay(work))
 
+    def approve_on_site(self, work):
+        """The researcher's green tick."""
+        require(work.status in ("AWAITING REVIEW", "TIMED-OUT", "RETURNED"), "It is decided.")
+        self.pay(work)
+
     def pay(self, work):
         reward = work.study.fields["reward"]
         fee = self.gross(reward) - reward

@@ -105,9 +105,13 @@ class BonusOutcomeSerializer(s.Serializer[Any]):
 class SubmissionFilter(django_filters.FilterSet):
     status = django_filters.ChoiceFilter(choices=CHOICES)
     to_review = django_filters.BooleanFilter(method="filter_to_review")
+    to_approve_on_site = django_filters.BooleanFilter(method="filter_on_site")
 
     def filter_to_review(self, rows: QuerySet[Submission], name: str, value: bool) -> Any:
         return places.to_review(rows) if value else rows
+
+    def filter_on_site(self, rows: QuerySet[Submission], name: str, value: bool) -> Any:
+        return places.to_approve_on_site(rows) if value else rows
 
 
 class Ledger(CampaignView):
