@@ -10,22 +10,18 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
-from typing import Any
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
 from django.urls import reverse
 from filelock import FileLock, Timeout
-from waitress.server import create_server
 
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.users import User
 from annotator_app.services.accounts import sign_in_path
+from server.web import web_server
 from worker_tasks import embedded, scheduler
 
 DEFAULT_PORT = 8000
-THREADS = 8
-MAX_REQUEST_BYTES = 64 * 2**30
 M_ARENA_MAX = -8
 
 
@@ -49,18 +45,7 @@ def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> No
             "`praxino link` gives a sign-in link."
         ) from None
     listener = _listen(host, port)
-    server = create_server(
-        WSGIHandler(),
-        sockets=[listener],
-        threads=THREADS,
-        ident="Praxino",
-        connection_limit=900,
-        asyncore_use_poll=True,
-        max_request_body_size=MAX_REQUEST_BYTES,
-        recv_bytes=2**18,
-        outbuf_high_watermark=2 * 2**20,
-        **_proxy_trust(),
-    )
+    server = web_server(listener)
     _announce(owner, _address(host, listener.getsockname()[1]), open_browser)
     reverse("home")  # Loads every view, before any other thread imports.
     gc.freeze()
@@ -73,13 +58,6 @@ def serve(*, owner: User, host: str, port: int | None, open_browser: bool) -> No
     embedded.stop()
     sys.stdout.flush()
     os._exit(0)  # Job threads are not waited for: their rows are offered again.
-
-
-def _proxy_trust() -> dict[str, Any]:
-    """Whose word is taken for a client's address and scheme. A tunnel's end is on this machine."""
-    proxy = settings.PROXY or ("127.0.0.1" if settings.PUBLIC_URL.startswith("https:") else "")
-    headers = {"x-forwarded-for", "x-forwarded-proto"}
-    return {"trusted_proxy": proxy, "trusted_proxy_headers": headers} if proxy else {}
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
