@@ -6,7 +6,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from annotator_app.models.jobs import Job
 from annotator_app.models.searches import Search
 from annotator_app.models.visits import Response, Visit
 from annotator_app.services.visits import open_visit, visit_path
@@ -23,17 +22,6 @@ from tests.support.studies import (
 from tests.support.videos import ready_video
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.fixture
-def settle(site):
-    """Returns once the site's workers have nothing left to do."""
-
-    def wait():
-        while Job.objects.filter(status__in=["pending", "running"]).exists():
-            threading.Event().wait(0.02)
-
-    return wait
 
 
 @pytest.fixture

@@ -57,6 +57,18 @@ def site(_web_server, transactional_db):
 
 
 @pytest.fixture
+def settle(site):
+    """Returns once the site's workers have nothing left to do."""
+    from annotator_app.models.jobs import Job
+
+    def wait():
+        while Job.objects.filter(status__in=["pending", "running"]).exists():
+            threading.Event().wait(0.02)
+
+    return wait
+
+
+@pytest.fixture
 def new_page(browser, site):
     """Opens a page in a browser profile of its own, signed in if given a user.
 

@@ -1,7 +1,8 @@
 /** The taxonomy editor: actors down, actions across, a tick and a colour for each valid pair. */
-import { api } from "../lib/api.js";
+import { ARROWS } from "../lib/arrows.js";
 import { find, h, pageData } from "../lib/dom.js";
-import { toastError } from "../lib/toast.js";
+import { refill } from "../lib/focus.js";
+import { send } from "../lib/forms.js";
 
 /** @typedef {{name: string, was?: string}} Term `was` is its stored name. */
 /** @typedef {{valid: boolean, id?: number, rgb?: number[]}} Cell */
@@ -17,6 +18,15 @@ for (const { actor, action, id, rgb } of stored.pairs) {
   actors[stored.actors.indexOf(actor)].cells.set(actions[stored.actions.indexOf(action)], { valid: true, id, rgb });
 }
 
+/** Each gives a control its spoken name again, after a term is renamed. @type {(() => void)[]} */
+let labellers = [];
+
+/** @param {HTMLElement} control @param {() => string} name */
+function label(control, name) {
+  control.ariaLabel = name();
+  labellers.push(() => (control.ariaLabel = name()));
+}
+
 /**
  * @param {Term} term
  * @param {Term[]} list
@@ -24,13 +34,17 @@ for (const { actor, action, id, rgb } of stored.pairs) {
  */
 function heading(term, list, kind) {
   const input = h("input", { value: term.name, required: true, maxlength: 80, "aria-label": `Name of the ${kind}` });
-  input.oninput = () => (term.name = input.value.trim());
+  input.oninput = () => {
+    term.name = input.value.trim();
+    for (const relabel of labellers) relabel();
+  };
   const remove = () => {
     list.splice(list.indexOf(term), 1);
     draw();
   };
-  const button = h("button", { type: "button", class: "quiet small", "aria-label": `Remove ${term.name}`, onclick: remove }, "×");
-  return h("th", {}, input, button);
+  const button = h("button", { type: "button", class: "quiet small", onclick: remove }, "×");
+  label(button, () => `Remove ${term.name}`);
+  return h("th", { scope: list === actors ? "row" : "col" }, h("div", {}, input, button));
 }
 
 /**
@@ -40,21 +54,33 @@ function heading(term, list, kind) {
 function pairCell(actor, action) {
   const cell = actor.cells.get(action) ?? { valid: false };
   actor.cells.set(action, cell);
-  const name = `${actor.name}-${action.name}`;
-  const tick = h("input", { type: "checkbox", checked: cell.valid, "aria-label": name });
+  const tick = h("input", { type: "checkbox", checked: cell.valid });
   tick.onchange = () => (cell.valid = tick.checked);
   const hex = (cell.rgb ?? [160, 160, 160]).map((level) => level.toString(16).padStart(2, "0")).join("");
-  const colour = h("input", { type: "color", value: `#${hex}`, "aria-label": `Colour of ${name}` });
+  const colour = h("input", { type: "color", value: `#${hex}` });
   colour.oninput = () => (cell.rgb = [1, 3, 5].map((at) => parseInt(colour.value.slice(at, at + 2), 16)));
+  label(tick, () => `${actor.name}-${action.name}`);
+  label(colour, () => `Colour of ${actor.name}-${action.name}`);
   return h("td", {}, tick, colour);
 }
 
 function draw() {
+  labellers = [];
   const head = h("tr", {}, h("td"), actions.map((action) => heading(action, actions, "action")));
   const rows = actors.map((actor) =>
     h("tr", {}, heading(actor, actors, "actor"), actions.map((action) => pairCell(actor, action))),
   );
-  find("#grid").replaceChildren(h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  refill(find("#grid"), [h("table", {}, h("thead", {}, head), h("tbody", {}, rows))]);
+}
+
+/** Arrow keys go from tick to tick. @param {KeyboardEvent} event */
+function walk(event) {
+  const ticks = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#grid [type=checkbox]")]);
+  const at = ticks.findIndex((tick) => tick === event.target);
+  if (at < 0 || !ARROWS[event.key] || event.altKey) return;
+  event.preventDefault();
+  const [right, down] = ARROWS[event.key];
+  ticks[at + right + down * actions.length]?.focus();
 }
 
 /** @param {Term[]} terms Two terms given one name are merged. */
@@ -80,9 +106,9 @@ form.onsubmit = (event) => {
   const merges = names(actors).length < actors.length || names(actions).length < actions.length;
   if (merges && !confirm("Two names are equal, so their labels will be merged for good. Go on?")) return;
   const taxonomy = { actors: names(actors), actions: names(actions), pairs: pairs() };
-  const body = { ...taxonomy, renamed_actors: renames(actors), renamed_actions: renames(actions) };
-  api("PUT", form.dataset.url ?? "", body).then(() => location.reload(), toastError);
+  send(form, event.submitter, { ...taxonomy, renamed_actors: renames(actors), renamed_actions: renames(actions) });
 };
+find("#grid").addEventListener("keydown", walk);
 document.querySelector("#add-actor")?.addEventListener("click", () => {
   actors.push({ name: "", cells: new Map() });
   draw();
