@@ -1,6 +1,5 @@
 """Tracking, and outlines from a box, from clicks or from a rough outline. Nothing is saved."""
 
-import math
 from typing import Any
 
 from django.urls import path
@@ -10,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
+from annotator_app.api.fields import numbers, whole
 from annotator_app.api.jobs import JobSerializer
 from annotator_app.core import pretrained
 from annotator_app.core.labels import Outline, wire
@@ -23,33 +23,18 @@ MAX_CLICKS = 24
 MAX_FRAMES = 32
 
 
-def _count(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=wire.MAX_INTEGER, **options)
-
-
-def _numbers(count: int, **options: Any) -> serializers.ListField:
-    def finite(values: list[float]) -> None:
-        if not all(map(math.isfinite, values)):
-            raise serializers.ValidationError("These must be finite numbers.")
-
-    child = serializers.FloatField()
-    return serializers.ListField(
-        child=child, min_length=count, max_length=count, validators=[finite], **options
-    )
-
-
 class TrackingRequest(serializers.Serializer[None]):
-    track = _count()
-    frame = _count(help_text="A frame on which the track has a shape.")
+    track = whole()
+    frame = whole(help_text="A frame on which the track has a shape.")
     kind = serializers.ChoiceField(["boxes", "polygons"], default="boxes")
     backward = serializers.BooleanField(default=False)
 
 
 class OutlineRequest(serializers.Serializer[None]):
     method = serializers.ChoiceField(["edges", "model"], default="edges")
-    box = _numbers(4, required=False, help_text="Left, top, right, bottom.")
+    box = numbers(4, required=False, help_text="Left, top, right, bottom.")
     clicks = serializers.ListField(
-        child=_numbers(3),
+        child=numbers(3),
         max_length=MAX_CLICKS,
         required=False,
         help_text="For the model: [x, y, 1] on the actor, [x, y, 0] off it.",
@@ -72,7 +57,7 @@ class OutlineRequest(serializers.Serializer[None]):
 
 class EncodingRequest(serializers.Serializer[None]):
     frames = serializers.ListField(
-        child=_count(), max_length=MAX_FRAMES, default=None, help_text="Or the frames to label."
+        child=whole(), max_length=MAX_FRAMES, default=None, help_text="Or the frames to label."
     )
     now = serializers.BooleanField(default=False, help_text="Get ready for clicks on one frame.")
 
@@ -85,7 +70,7 @@ class EncodingRequest(serializers.Serializer[None]):
 class EncodingState(serializers.Serializer[Any]):
     available = serializers.BooleanField()
     reason = serializers.CharField(help_text="How to make the model available, if it is not.")
-    frames = serializers.ListField(child=_count(), help_text="Those that are encoded.")
+    frames = serializers.ListField(child=whole(), help_text="Those that are encoded.")
 
 
 class Tracking(ApiView):

@@ -14,7 +14,7 @@ from rest_framework.serializers import BaseSerializer
 
 from annotator_app.models.projects import Role
 from annotator_app.models.users import User
-from annotator_app.selectors.access import get_for
+from annotator_app.selectors.access import get_for, require_role
 
 Row = TypeVar("Row", bound=Model)
 
@@ -32,12 +32,19 @@ class ApiView(GenericAPIView[Any]):
         """A row of one of the user's projects: 404 for a non-member, 403 for too low a role."""
         return get_for(self.user, rows, pk, role)
 
+    def find_own(self, rows: type[Row], pk: int, role: str = Role.VIEWER) -> Row:
+        """As `find`, for work that the user started or, for the project's owner, anyone did."""
+        row: Any = self.find(rows, pk, role)
+        if row.created_by_id != self.user.pk:
+            require_role(self.user, row.project, Role.OWNER)
+        return row
+
     def parse(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> Any:
         """The request's body, checked."""
-        return _checked(serializer(data=self.request.data, partial=partial))
+        return checked(serializer, self.request.data, partial=partial)
 
     def parse_query(self, serializer: type[BaseSerializer[Any]]) -> Any:
-        return _checked(serializer(data=self.request.query_params))
+        return checked(serializer, self.request.query_params)
 
     def page(self, rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
         """One page of ordered rows, through the view's `filterset_class` if it has one."""
@@ -46,11 +53,6 @@ class ApiView(GenericAPIView[Any]):
         return self.get_paginated_response(
             serializer(rows_on_page, many=True, context=context).data
         )
-
-
-def _checked(serializer: BaseSerializer[Any]) -> Any:
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 def download(
@@ -62,3 +64,9 @@ def download(
     if isinstance(content, bytes):
         return HttpResponse(content, content_type=content_type, headers=headers)
     return StreamingHttpResponse(content, content_type=content_type, headers=headers)
+
+
+def checked(kind: type[BaseSerializer[Any]], data: Any, *, partial: bool = False) -> Any:
+    serializer = kind(data=data, partial=partial)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

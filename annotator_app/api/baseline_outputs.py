@@ -9,12 +9,14 @@ from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.api.exports import FORMAT, ZIP, ExportOptionsSerializer, ExportView
+from annotator_app.api.fields import row_id
+from annotator_app.api.frames import require_frame
 from annotator_app.core.segmentation.catalogue import MODELS
 from annotator_app.core.segmentation.features.sampling import working_size
 from annotator_app.core.segmentation.overlays import ids_png, overlay_png
@@ -51,7 +53,7 @@ class BaselineExportQuery(BaselineModelSerializer, ExportOptionsSerializer):
     frames = serializers.ChoiceField(
         ["all", "few"], default="all", help_text="`few` is the key frames of a draft."
     )
-    video = serializers.IntegerField(min_value=1, max_value=2**63 - 1, required=False)
+    video = row_id(required=False)
 
 
 class BaselineDraftSerializer(serializers.Serializer[Any]):
@@ -79,8 +81,7 @@ class LabelMap(ApiView):
         run = self.find(BaselineRun.objects.select_related("job"), baseline_run_id)
         row = get_object_or_404(segmented_videos(run), video=video_id)
         query = self.parse_query(LabelMapQuery)
-        if number >= row.video.frame_count:
-            raise exceptions.NotFound(f"The video's frames are 0 to {row.video.frame_count - 1}.")
+        require_frame(row.video, number)
         overlay = query["kind"] == "overlay"
         size = working_size(row.video.width, row.video.height) if overlay else None
         [ids] = label_maps(run, row, query["model"]).pair_ids([number], run.taxonomy, size)

@@ -12,7 +12,6 @@ from annotator_app.api.base import ApiView
 from annotator_app.core.segmentation.dataset import MAX_SHORT_FRAMES, Settings
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.models.projects import Project, Role
-from annotator_app.selectors.access import require_role
 from annotator_app.selectors.baselines import runs_of
 from annotator_app.services import baselines
 
@@ -73,13 +72,6 @@ class RunList(ApiView):
 class RunView(ApiView):
     serializer_class = BaselineRunDetailSerializer
 
-    def own_run(self, run_id: int) -> BaselineRun:
-        """A run that the user started or, for the project's owner, any."""
-        run = self.find(BaselineRun, run_id, Role.REVIEWER)
-        if run.created_by_id != self.user.pk:
-            require_role(self.user, run.project, Role.OWNER)
-        return run
-
 
 class RunDetail(RunView):
     def get(self, request: Request, baseline_run_id: int) -> Response:
@@ -87,14 +79,15 @@ class RunDetail(RunView):
         return Response(BaselineRunDetailSerializer(self.find(BaselineRun, baseline_run_id)).data)
 
     def delete(self, request: Request, baseline_run_id: int) -> Response:
-        baselines.delete_run(run=self.own_run(baseline_run_id))
+        baselines.delete_run(run=self.find_own(BaselineRun, baseline_run_id, Role.REVIEWER))
         return Response(status=204)
 
 
 class RunCancel(RunView):
     @extend_schema(request=None)
     def post(self, request: Request, baseline_run_id: int) -> Response:
-        baselines.cancel_run(run=(run := self.own_run(baseline_run_id)))
+        run = self.find_own(BaselineRun, baseline_run_id, Role.REVIEWER)
+        baselines.cancel_run(run=run)
         return Response(BaselineRunDetailSerializer(run).data)
 
 
@@ -102,7 +95,8 @@ class RunResume(RunView):
     @extend_schema(request=None, responses={202: BaselineRunSerializer})
     def post(self, request: Request, baseline_run_id: int) -> Response:
         """Go on with a cancelled or failed run, from the last piece of work that it saved."""
-        baselines.resume_run(run=(run := self.own_run(baseline_run_id)))
+        run = self.find_own(BaselineRun, baseline_run_id, Role.REVIEWER)
+        baselines.resume_run(run=run)
         return Response(BaselineRunSerializer(run).data, status=202)
 
 

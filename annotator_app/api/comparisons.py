@@ -12,9 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
+from annotator_app.api.fields import whole
 from annotator_app.api.reports import ReportSerializer, chart_download, result_of
 from annotator_app.api.results import A_FILE
-from annotator_app.api.search_shapes import whole
 from annotator_app.core.comparison.layout import chart_named
 from annotator_app.core.comparison.simulated import HABITS
 from annotator_app.core.segmentation.overlays import overlay_png

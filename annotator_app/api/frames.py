@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app import storage
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView, checked, download
 from annotator_app.core.video import encode_jpeg, encode_png
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import frame_index, original_name, require_frames
@@ -45,8 +45,8 @@ class TimesSerializer(serializers.Serializer[Any]):
 
 def frame_response(video: Video, number: int, query: Mapping[str, Any]) -> HttpResponse:
     """One frame, for a caller who has checked access. `query` is as `FrameQuery` describes."""
-    _require_frame(video, number)
-    options: Any = _checked(FrameQuery, query) if query else {"format": "jpeg"}
+    require_frame(video, number)
+    options: Any = checked(FrameQuery, query) if query else {"format": "jpeg"}
     width = min(options.get("width", video.width), video.width)
     if options["format"] == "jpeg" and width == video.width:
         [image] = frame_jpegs(video=video, numbers=[number])
@@ -58,8 +58,8 @@ def frame_response(video: Video, number: int, query: Mapping[str, Any]) -> HttpR
 
 def batch_response(video: Video, query: Mapping[str, Any], last: int | None = None) -> HttpResponse:
     """Several frames, none after `last`, each as its length in four bytes and then its JPEG."""
-    options = _checked(BatchQuery, query)
-    _require_frame(video, options["start"])
+    options = checked(BatchQuery, query)
+    require_frame(video, options["start"])
     stop = video.frame_count if last is None else min(last + 1, video.frame_count)
     count = min(options["count"], MAX_BATCH_PIXELS // (video.width * video.height))
     numbers = range(options["start"], stop, options["step"])[:count]
@@ -68,13 +68,7 @@ def batch_response(video: Video, query: Mapping[str, Any], last: int | None = No
     return HttpResponse(body, content_type=BYTES, headers={"Cache-Control": "no-store"})
 
 
-def _checked(kind: type[serializers.Serializer[Any]], query: Mapping[str, Any]) -> Any:
-    serializer = kind(data=query)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
-
-
-def _require_frame(video: Video, number: int) -> None:
+def require_frame(video: Video, number: int) -> None:
     require_frames(video)
     if number >= video.frame_count:
         raise exceptions.NotFound(f"The video's frames are 0 to {video.frame_count - 1}.")

@@ -17,7 +17,6 @@ from annotator_app.core.formats.parsing import parse_size
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.imports import Import, ImportStatus
 from annotator_app.models.projects import Project, Role
-from annotator_app.selectors.access import require_role
 from annotator_app.services import import_uploads as service
 from annotator_app.services.jobs import wait_for
 
@@ -66,12 +65,6 @@ class ImportView(ApiView):
             return error_response(status, code, row.error["message"], details)
         return Response(ImportSerializer(row).data, 201 if row.status == ImportStatus.DONE else 202)
 
-    def own_import(self, import_id: int) -> Import:
-        row = self.find(Import, import_id, Role.ANNOTATOR)
-        if row.created_by_id != self.user.pk:
-            require_role(self.user, row.project, Role.OWNER)
-        return row
-
 
 class ImportList(ImportView):
     parser_classes = [MultiPartParser]
@@ -104,7 +97,7 @@ class ImportDetail(ImportView):
 
     def delete(self, request: Request, import_id: int) -> Response:
         """Discard the upload and its report. Annotations that it made stay."""
-        service.discard_import(row=self.own_import(import_id))
+        service.discard_import(row=self.find_own(Import, import_id, Role.ANNOTATOR))
         return Response(status=204)
 
 
@@ -114,7 +107,7 @@ class ImportRetry(ImportView):
     )
     def post(self, request: Request, import_id: int) -> Response:
         """Try a failed import again with more options, such as a mapping of its labels."""
-        row = self.own_import(import_id)
+        row = self.find_own(Import, import_id, Role.ANNOTATOR)
         options = dict(self.parse(ImportOptionsSerializer, partial=True))
         return self.answer(service.retry_import(row=row, options=options))
 

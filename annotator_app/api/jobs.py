@@ -9,8 +9,7 @@ from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.models.jobs import Job, JobStatus
-from annotator_app.models.projects import Project, Role
-from annotator_app.selectors.access import require_role
+from annotator_app.models.projects import Project
 from annotator_app.services.jobs import cancel_job, retry_job
 
 
@@ -41,13 +40,6 @@ class JobList(ApiView):
 class JobView(ApiView):
     serializer_class = JobSerializer
 
-    def own_job(self, job_id: int) -> Job:
-        """A job that the user started or, for the project's owner, any."""
-        job = self.find(Job, job_id)
-        if job.project and job.created_by_id != self.user.pk:
-            require_role(self.user, job.project, Role.OWNER)
-        return job
-
 
 class JobDetail(JobView):
     def get(self, request: Request, job_id: int) -> Response:
@@ -57,14 +49,16 @@ class JobDetail(JobView):
 class JobCancel(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
-        cancel_job(job=(job := self.own_job(job_id)))
+        job = self.find_own(Job, job_id)
+        cancel_job(job=job)
         return Response(JobSerializer(job).data)
 
 
 class JobRetry(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
-        retry_job(job=(job := self.own_job(job_id)))
+        job = self.find_own(Job, job_id)
+        retry_job(job=job)
         return Response(JobSerializer(job).data)
 
 

@@ -13,9 +13,10 @@ from rest_framework.response import Response
 
 from annotator_app import storage
 from annotator_app.api.base import ApiView, download
+from annotator_app.api.fields import Phrases, row_id, whole
 from annotator_app.api.reports import ReportSerializer, chart_download, result_of
 from annotator_app.api.results import A_FILE
-from annotator_app.api.search_shapes import Phrases, WordsSerializer, whole
+from annotator_app.api.search_shapes import WordsSerializer
 from annotator_app.core import pretrained
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.formats.archives import zip_chunks
@@ -38,26 +39,23 @@ class ModelRunOptionsSerializer(serializers.Serializer[Any]):
     action = serializers.CharField(
         max_length=80, required=False, allow_blank=True, help_text="The action of test 2."
     )
-    classes = Phrases()
-    top_k = whole(1, 20)
-    negatives = whole(0, model_runs.MOST_NEGATIVES)
-    seed = whole(0, 2**31 - 1)
+    classes = Phrases(most=1_000)
+    top_k = whole(1, 20, required=False)
+    negatives = whole(0, model_runs.MOST_NEGATIVES, required=False)
+    seed = whole(required=False)
     searches = serializers.BooleanField(default=True, help_text="Also be the crowd of each search.")
 
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()
-        fields["classes"].validators = []  # Longer than a rubric's lists.
         fields["searches"].default_empty_html = serializers.empty
         return fields
 
     def validate_classes(self, classes: list[str]) -> list[str]:
-        if len(classes) > 1_000:
-            raise serializers.ValidationError("A list holds at most 1,000 classes.")
         return [name for name in classes if name]
 
 
 class NewModelRunSerializer(ModelRunOptionsSerializer):
-    study = whole(1, 2**63 - 1, required=True)
+    study = row_id()
     positives = serializers.FileField(required=False, help_text="A zip of GIFs of the action.")
     supplied = serializers.FileField(required=False, help_text="A zip of GIFs of other things.")
 

@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
-from annotator_app.api.search_shapes import Finite, NodeSerializer, Phrases, SearchSerializer
+from annotator_app.api.fields import Phrases, numbers
+from annotator_app.api.search_shapes import NodeSerializer, SearchSerializer
 from annotator_app.api.searches import search_answer
 from annotator_app.core.sheets import media_type
 from annotator_app.models import visits
@@ -44,9 +45,7 @@ class NewProbeSerializer(serializers.Serializer[Any]):
     accepted = Phrases()
     rejected = Phrases()
     points = serializers.ListField(
-        child=serializers.ListField(
-            child=Finite(min_value=0, max_value=1), min_length=2, max_length=2
-        ),
+        child=numbers(2, child=serializers.FloatField(min_value=0, max_value=1)),
         max_length=5,
         help_text="[x, y] in shares of the node's side: one for each frame, or one for all.",
     )

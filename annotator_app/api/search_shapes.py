@@ -1,44 +1,12 @@
 """Searches, lists and nodes as the API reads and writes them."""
 
-import math
-import re
 from typing import Any
 
 from rest_framework import serializers
 
+from annotator_app.api.fields import Phrases, frame_numbers, row_id, whole
 from annotator_app.core.reduction import STRATEGIES
 from annotator_app.models.searches import Search
-
-
-class Finite(serializers.FloatField):
-    def to_internal_value(self, data: Any) -> float:
-        value = super().to_internal_value(data)
-        if not math.isfinite(value):
-            self.fail("invalid")
-        return value
-
-
-class Phrases(serializers.ListField):
-    """A list, or one text with commas, semicolons or line breaks between the phrases."""
-
-    def __init__(self) -> None:
-        phrase = serializers.CharField(max_length=80, allow_blank=True)
-        super().__init__(child=phrase, max_length=300, default=list)
-
-    def to_internal_value(self, data: Any) -> list[str]:
-        items = data if isinstance(data, list) else [data]
-        if all(isinstance(item, str) for item in items):
-            data = [phrase for item in items for phrase in re.split("[,;\n\t，、]", item)]
-        return super().to_internal_value(data)
-
-
-def whole(low: int, high: int, **options: Any) -> serializers.IntegerField:
-    options = options or {"required": False}
-    return serializers.IntegerField(min_value=low, max_value=high, **options)
-
-
-def frame_numbers(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=whole(0, 2**31 - 1), **options)
 
 
 class WordsSerializer(serializers.Serializer[Any]):
@@ -53,36 +21,38 @@ class PanelSettingsSerializer(serializers.Serializer[Any]):
     action_type = serializers.CharField(max_length=80)
     words = WordsSerializer()
     panel = whole(1, 1_000, required=False, help_text="People on each stimulus: 30.")
-    threshold = Finite(
+    threshold = serializers.FloatField(
         min_value=0.05, max_value=0.95, required=False, help_text="The share to exceed: 0.5."
     )
     display_px = whole(20, 400, required=False, help_text="The size shown: 100.")
-    rate_hz = Finite(min_value=0.5, max_value=30, required=False, help_text="Frames a second: 2.")
+    rate_hz = serializers.FloatField(
+        min_value=0.5, max_value=30, required=False, help_text="Frames a second: 2."
+    )
     greyscale = serializers.BooleanField(default=True)
 
 
 class NewSearchSerializer(PanelSettingsSerializer):
-    video = whole(1, 2**63 - 1, required=True)
+    video = row_id()
     video_frames = frame_numbers(min_length=2, max_length=5)
-    x = whole(0, 100_000, required=True, help_text="The source square, in the video's pixels.")
-    y = whole(0, 100_000, required=True)
+    x = whole(0, 100_000, help_text="The source square, in the video's pixels.")
+    y = whole(0, 100_000)
     extent = whole(5, 100_000, required=False, help_text="The source square's side: 50.")
     side = whole(5, 200, required=False, help_text="The side that the square is brought to: 50.")
     strategy = serializers.ChoiceField(list(STRATEGIES), required=False)
     follow = serializers.ChoiceField(["best", "every"], required=False)
     crop_rule = serializers.ChoiceField(["area", "side"], required=False)
     exact_scale = serializers.BooleanField(default=False)
-    results_wanted = whole(1, 20)
+    results_wanted = whole(1, 20, required=False)
     at_once = whole(1, 30, required=False, help_text="People in flight, when adaptive: 10.")
 
 
 class ListClipSerializer(serializers.Serializer[Any]):
-    video = whole(1, 2**63 - 1, required=True)
+    video = row_id()
     label = serializers.CharField(max_length=255, required=False)  # type: ignore[assignment]
     frames = frame_numbers(required=False, min_length=1, max_length=1_000)
-    x = whole(0, 100_000)
-    y = whole(0, 100_000)
-    extent = whole(1, 100_000)
+    x = whole(0, 100_000, required=False)
+    y = whole(0, 100_000, required=False)
+    extent = whole(1, 100_000, required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs.keys() & {"x", "y", "extent"}) in (1, 2):

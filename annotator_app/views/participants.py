@@ -12,6 +12,7 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework import serializers
 
+from annotator_app.api.fields import whole
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
 from annotator_app.selectors.recruiting import is_paid
@@ -23,22 +24,18 @@ from annotator_app.views.base import public
 from annotator_app.views.crowd_limits import in_json, json_body, limit_arrivals, limit_requests
 
 
-def _number() -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
-
-
 class ArrivalSerializer(serializers.Serializer[Any]):
     browser_id = serializers.RegexField(r"^[\w-]{16,64}\Z")
     agree = serializers.BooleanField(default=False)
 
 
 class PlaybackSerializer(serializers.Serializer[Any]):
-    frame_times = serializers.ListField(child=_number(), max_length=MOST_FRAME_TIMES)
-    response_ms = _number()
-    display_px = _number()
+    frame_times = serializers.ListField(child=whole(), max_length=MOST_FRAME_TIMES)
+    response_ms = whole(default=0)
+    display_px = whole(default=0)
     pixel_ratio = serializers.FloatField(min_value=0, max_value=100, default=1)
-    focus_losses = _number()
-    load_failures = _number()
+    focus_losses = whole(default=0)
+    load_failures = whole(default=0)
 
 
 class ReplySerializer(serializers.Serializer[Any]):

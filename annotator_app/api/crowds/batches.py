@@ -9,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
+from annotator_app.api.fields import whole
 from annotator_app.api.jobs import JobSerializer
-from annotator_app.core.labels.wire import MAX_INTEGER
 from annotator_app.models.batches import Batch
 from annotator_app.models.jobs import Lane
 from annotator_app.models.projects import Project, Role
@@ -22,10 +22,6 @@ SETTINGS = [
     *("mode", "redundancy", "tasks_per_visit"),
     *("segment_frames", "overlap_frames", "least_gold_score"),
 ]
-
-
-def _number(min_value: int = 0, max_value: int = MAX_INTEGER, **options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=min_value, max_value=max_value, **options)
 
 
 class BatchSerializer(s.ModelSerializer[Batch]):
@@ -52,25 +48,25 @@ class NewBatchSerializer(s.Serializer[Any]):
     mode = s.ChoiceField(Batch.Mode.choices, required=False)
     instructions = s.CharField(max_length=20_000, required=False, allow_blank=True)
     videos = s.ListField(
-        child=_number(), required=False, help_text="By default, all that have no accepted labels."
+        child=whole(), required=False, help_text="By default, all that have no accepted labels."
     )
     frames = s.DictField(
-        child=s.ListField(child=_number(), min_length=1, max_length=50),
+        child=s.ListField(child=whole(), min_length=1, max_length=50),
         required=False,
         help_text="The frames to outline, by video id. By default three to five, evenly spaced.",
     )
     gold_videos = s.ListField(
-        child=_number(), max_length=200, required=False, help_text="With accepted labels."
+        child=whole(), max_length=200, required=False, help_text="With accepted labels."
     )
-    practice_video = _number(required=False, allow_null=True, help_text="With accepted labels.")
-    redundancy = _number(min_value=1, max_value=20, required=False)
-    tasks_per_visit = _number(min_value=1, max_value=50, required=False)
-    segment_frames = _number(min_value=10, max_value=10_000, required=False)
-    overlap_frames = _number(min_value=1, max_value=500, required=False)
+    practice_video = whole(required=False, allow_null=True, help_text="With accepted labels.")
+    redundancy = whole(1, 20, required=False)
+    tasks_per_visit = whole(1, 50, required=False)
+    segment_frames = whole(10, 10_000, required=False)
+    overlap_frames = whole(1, 500, required=False)
     least_gold_score = s.FloatField(min_value=0, max_value=1, required=False)
 
     def validate_frames(self, frames: dict[str, list[int]]) -> dict[int, list[int]]:
-        return {_number().run_validation(key): chosen for key, chosen in frames.items()}
+        return {whole().run_validation(key): chosen for key, chosen in frames.items()}
 
 
 class BatchList(ApiView):
