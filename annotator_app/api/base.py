@@ -1,12 +1,8 @@
 """What the API's views share: parse, check permission, call a service, answer."""
 
-from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
 from django.db.models import Model, QuerySet
-from django.http import HttpResponse, StreamingHttpResponse
-from django.http.response import HttpResponseBase
-from django.utils.http import content_disposition_header
 from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
@@ -53,17 +49,6 @@ class ApiView(GenericAPIView[Any]):
         return self.get_paginated_response(
             serializer(rows_on_page, many=True, context=context).data
         )
-
-
-def download(
-    content: bytes | Iterable[bytes] | Iterable[str], filename: str, content_type: str
-) -> HttpResponseBase:
-    """A file to save, streamed unless it is given as bytes."""
-    name = "".join(c if c.isprintable() and c not in '/\\"' else "_" for c in filename)
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    if isinstance(content, bytes):
-        return HttpResponse(content, content_type=content_type, headers=headers)
-    return StreamingHttpResponse(content, content_type=content_type, headers=headers)
 
 
 def checked(kind: type[BaseSerializer[Any]], data: Any, *, partial: bool = False) -> Any:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -16,6 +15,7 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.api.exports import FORMAT, ZIP, ExportOptionsSerializer, ExportView
 from annotator_app.api.fields import row_id
+from annotator_app.api.files import label_map_response
 from annotator_app.api.frames import require_frame
 from annotator_app.core.segmentation.catalogue import MODELS
 from annotator_app.core.segmentation.features.sampling import working_size
@@ -86,8 +86,7 @@ class LabelMap(ApiView):
         size = working_size(row.video.width, row.video.height) if overlay else None
         [ids] = label_maps(run, row, query["model"]).pair_ids([number], run.taxonomy, size)
         image = overlay_png(ids, run.taxonomy.by_id) if overlay else ids_png(ids)
-        pairs = ",".join(map(str, np.unique(ids[ids != 0])))
-        return HttpResponse(image, content_type="image/png", headers={"Praxino-Pairs": pairs})
+        return label_map_response(image, ids)
 
 
 class Draft(ApiView):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import path
@@ -13,8 +12,8 @@ from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.api.fields import whole
+from annotator_app.api.files import A_FILE, label_map_response
 from annotator_app.api.reports import ReportSerializer, chart_download, result_of
-from annotator_app.api.results import A_FILE
 from annotator_app.core.comparison.layout import chart_named
 from annotator_app.core.comparison.simulated import HABITS
 from annotator_app.core.segmentation.overlays import overlay_png
@@ -93,8 +92,7 @@ class Overlay(ApiView):
         if number >= video.frame_count or source not in sources_of(video):
             raise Http404
         ids, taxonomy = overlay_ids(video, source, number)
-        headers = {"Praxino-Pairs": ",".join(map(str, np.unique(ids[ids != 0])))}
-        return HttpResponse(overlay_png(ids, taxonomy.by_id), "image/png", headers=headers)
+        return label_map_response(overlay_png(ids, taxonomy.by_id), ids)
 
 
 _ONE = "comparisons/<int:comparison_id>"

@@ -10,14 +10,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView
+from annotator_app.api.files import A_FILE, download
 from annotator_app.core import dataset_figures
+from annotator_app.core.charts import CHART_FORMATS
 from annotator_app.core.spreadsheet import csv_chunks
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.dataset import dataset_statistics
 from annotator_app.services.split import split_project
-
-MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv"}
 
 
 class SplitRequestSerializer(serializers.Serializer[Any]):
@@ -34,11 +34,11 @@ class Statistics(ApiView):
 
 
 class StatisticsFigure(ApiView):
-    @extend_schema(operation_id="dataset_figure", responses={(200, "*/*"): bytes})
+    @extend_schema(operation_id="dataset_figure", responses=A_FILE)
     def get(self, request: Request, project_id: int, figure: str, kind: str) -> HttpResponseBase:
         """`pairs`, `short-videos` or `long-videos`, as `svg`, `pdf` or `csv`."""
         project = self.find(Project, project_id)
-        if figure not in dataset_figures.FIGURES or kind not in MEDIA_TYPES:
+        if figure not in dataset_figures.FIGURES or kind not in CHART_FORMATS:
             raise Http404
         statistics = dataset_statistics(project)
         content = (
@@ -46,7 +46,7 @@ class StatisticsFigure(ApiView):
             if kind == "csv"
             else dataset_figures.draw(figure, statistics, project.taxonomy, kind)
         )
-        return download(content, f"{figure}.{kind}", MEDIA_TYPES[kind])
+        return download(content, f"{figure}.{kind}")
 
 
 class SplitProject(ApiView):

@@ -10,7 +10,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView
+from annotator_app.api.files import download
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project
@@ -52,7 +53,7 @@ class ExportView(ApiView):
         return export_project(project=project, format=format_name, options=options, **more)
 
     def as_zip(self, export: ProjectExport, name: str) -> HttpResponseBase:
-        return download(export.chunks(), f"{name}-{export.format.name}.zip", "application/zip")
+        return download(export.chunks(), f"{name}-{export.format.name}.zip")
 
 
 class ProjectExportView(ExportView):

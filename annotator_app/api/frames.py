@@ -14,7 +14,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app import storage
-from annotator_app.api.base import ApiView, checked, download
+from annotator_app.api.base import ApiView, checked
+from annotator_app.api.files import saved_as
 from annotator_app.core.video import encode_jpeg, encode_png
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import frame_index, original_name, require_frames
@@ -116,11 +117,10 @@ class Original(ApiView):
     def get(self, request: Request, video_id: int) -> HttpResponseBase:
         """The file as it was added, under the video's present name."""
         video = self.find(Video, video_id)
-        named = download(b"", video.name + PurePosixPath(video.filename).suffix, BYTES)
-        response = FileResponse(
-            storage.open_seekable(original_name(video.sha256)), content_type=BYTES
-        )
-        response["Content-Disposition"] = named["Content-Disposition"]
+        file = storage.open_seekable(original_name(video.sha256))
+        response = FileResponse(file, content_type=BYTES)
+        name = video.name + PurePosixPath(video.filename).suffix
+        response["Content-Disposition"] = saved_as(name)
         return response
 
 

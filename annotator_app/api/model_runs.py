@@ -12,10 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app import storage
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView
 from annotator_app.api.fields import Phrases, row_id, whole
+from annotator_app.api.files import A_FILE, download
 from annotator_app.api.reports import ReportSerializer, chart_download, result_of
-from annotator_app.api.results import A_FILE
 from annotator_app.api.search_shapes import WordsSerializer
 from annotator_app.core import pretrained
 from annotator_app.core.errors import InputError, LimitError
@@ -151,7 +151,7 @@ class ModelRunClips(ApiView):
         """Every clip as a NumPy array, with their roles and folds, and the list of classes."""
         material = model_runs.material_of(self.find(ModelRun, model_run_id))
         archive = zip_chunks(clip_files(material))
-        return download(archive, f"model-run-{model_run_id}-clips.zip", "application/zip")
+        return download(archive, f"model-run-{model_run_id}-clips.zip")
 
 
 class ModelRunScores(ApiView):

@@ -7,8 +7,8 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from rest_framework import serializers
 
-from annotator_app.api.base import download
-from annotator_app.core.charts import CHART_TYPES, Chart
+from annotator_app.api.files import download
+from annotator_app.core.charts import CHART_FORMATS, Chart
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.comparisons import Report
 from annotator_app.selectors.reports import chart_file
@@ -32,6 +32,6 @@ def chart_download(
     report: Report, charts: Iterable[Chart], name: str, kind: str
 ) -> HttpResponseBase:
     chart = next((chart for chart in charts if chart.name == name), None)
-    if chart is None or kind not in (["csv"] if chart.kind == "table" else CHART_TYPES):
+    if chart is None or kind not in (["csv"] if chart.kind == "table" else CHART_FORMATS):
         raise Http404
-    return download(chart_file(report, chart, kind), f"{name}.{kind}", CHART_TYPES[kind])
+    return download(chart_file(report, chart, kind), f"{name}.{kind}")

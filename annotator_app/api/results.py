@@ -12,7 +12,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView
+from annotator_app.api.files import A_FILE, download
 from annotator_app.api.jobs import JobSerializer
 from annotator_app.core import money
 from annotator_app.core.errors import ConflictError
@@ -26,8 +27,7 @@ from annotator_app.selectors.results import Results
 from annotator_app.services.dry_runs import dry_runs_of, start_dry_run, usual_assumptions
 from annotator_app.services.published import start_import
 
-A_FILE: dict[Any, Any] = {(200, "*/*"): bytes}
-CSV = "text/csv; charset=utf-8"
+FIGURE_FORMATS = ("svg", "pdf", "png")
 
 
 class ResultsQuerySerializer(serializers.Serializer[Any]):
@@ -76,7 +76,7 @@ class StudyMethods(ResultsView):
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """A methods paragraph with the study's real settings and counts."""
         text = self.results(study_id).methods() + "\n"
-        return download(text.encode(), f"study-{study_id}-methods.txt", "text/plain; charset=utf-8")
+        return download(text.encode(), f"study-{study_id}-methods.txt")
 
 
 class RatesFigure(ResultsView):
@@ -86,28 +86,27 @@ class RatesFigure(ResultsView):
         from annotator_app.core.figures import figure_bytes
         from annotator_app.core.results.charts import rates_figure
 
-        families, media_type = self.results(study_id).families, _media_type(kind)
+        families = self.results(study_id).families
+        _require_figure_format(kind)
         content = figure_bytes(rates_figure(families), kind)
-        return download(content, f"study-{study_id}-rates.{kind}", media_type)
+        return download(content, f"study-{study_id}-rates.{kind}")
 
 
 class TreeFigure(ApiView):
     @extend_schema(responses=A_FILE)
     def get(self, request: Request, search_id: int, kind: str) -> HttpResponseBase:
         """The search's tree, as `svg`, `pdf` or `png`."""
-        search, media_type = self.find(Search, search_id), _media_type(kind)
+        search = self.find(Search, search_id)
+        _require_figure_format(kind)
         if not search.nodes.exclude(state="").exists():
             raise ConflictError("This search has no stimuli yet.")
         content = result_files.tree_file(search, kind)
-        return download(content, f"search-{search_id}-tree.{kind}", media_type)
+        return download(content, f"search-{search_id}-tree.{kind}")
 
 
-def _media_type(kind: str) -> str:
-    from annotator_app.core.figures import MEDIA_TYPES
-
-    if kind not in MEDIA_TYPES:
+def _require_figure_format(kind: str) -> None:
+    if kind not in FIGURE_FORMATS:
         raise Http404
-    return MEDIA_TYPES[kind]
 
 
 class TrialsTable(ApiView):
@@ -115,7 +114,7 @@ class TrialsTable(ApiView):
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """One row for each answer, with participants under pseudonyms. Streamed."""
         rows = result_files.trials_csv(self.find(Study, study_id))
-        return download(rows, f"study-{study_id}-trials.csv", CSV)
+        return download(rows, f"study-{study_id}-trials.csv")
 
 
 class NodesTable(ApiView):
@@ -123,7 +122,7 @@ class NodesTable(ApiView):
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """One row for each stimulus, with its recipe, counts, rate and interval."""
         rows = result_files.nodes_csv(self.find(Study, study_id))
-        return download(rows, f"study-{study_id}-nodes.csv", CSV)
+        return download(rows, f"study-{study_id}-nodes.csv")
 
 
 class Stimuli(ApiView):
@@ -131,7 +130,7 @@ class Stimuli(ApiView):
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """Every stimulus as a GIF and as lossless frames. Streamed."""
         archive = zip_chunks(result_files.stimulus_files(self.find(Study, study_id)))
-        return download(archive, f"study-{study_id}-stimuli.zip", "application/zip")
+        return download(archive, f"study-{study_id}-stimuli.zip")
 
 
 class DryRuns(ApiView):

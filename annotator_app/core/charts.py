@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_app.core.spreadsheet import csv_chunks
 
-CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv; charset=utf-8"}
+CHART_FORMATS = ("svg", "pdf", "csv")
 
 
 class Point(NamedTuple):

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 
 #: Okabe and Ito's colours, which stay distinct under colour blindness and in grey print.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#555555")
-MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -42,7 +41,7 @@ def new_figure(width: float = 6.5, height: float = 4.0) -> Figure:
 
 
 def figure_bytes(figure: Figure, file_format: str) -> bytes:
-    """The figure as a file in one of `MEDIA_TYPES`."""
+    """The figure as an `svg`, `pdf` or `png` file."""
     out = io.BytesIO()
     with house_style():
         figure.savefig(out, format=file_format, metadata=_NO_DATE[file_format])

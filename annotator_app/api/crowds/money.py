@@ -12,8 +12,9 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView, download
+from annotator_app.api.base import ApiView
 from annotator_app.api.crowds.base import AmountField, CampaignView
+from annotator_app.api.files import download
 from annotator_app.core.errors import InputError
 from annotator_app.core.money import to_decimal
 from annotator_app.core.spreadsheet import csv_chunks
@@ -139,7 +140,7 @@ class LedgerFile(CampaignView):
             for e in entries.order_by("pk").iterator()
         )
         header = ["time", "kind", "reserved", "paid", "fee", "currency", "note"]
-        return download(csv_chunks(header, rows), f"ledger-{study_id}.csv", "text/csv")
+        return download(csv_chunks(header, rows), f"ledger-{study_id}.csv")
 
 
 class Listings(CampaignView):
