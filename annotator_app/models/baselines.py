@@ -7,7 +7,7 @@ from django.db import models
 from annotator_app.core.segmentation.dataset import Clip, Settings
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.annotations import Annotation
-from annotator_app.models.jobs import Job, JobStatus
+from annotator_app.models.jobs import ACTIVE, Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
@@ -52,7 +52,12 @@ class BaselineRun(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.status in (JobStatus.PENDING, JobStatus.RUNNING)
+        return self.status in ACTIVE
+
+
+def drafted_from_a_run(annotation: Annotation) -> bool:
+    """Its outlines follow the very supervoxels that every run uses, and would flatter them all."""
+    return any(name.startswith(BaselineRun.NAME_PREFIX) for name in annotation.origin_models)
 
 
 class Use(models.TextChoices):

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from annotator_app.models.jobs import Job, JobStatus
+from annotator_app.models.jobs import ACTIVE, Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
@@ -33,7 +33,7 @@ class Report(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.status in (JobStatus.PENDING, JobStatus.RUNNING)
+        return self.status in ACTIVE
 
 
 class Comparison(Report):

@@ -25,6 +25,9 @@ class JobStatus(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+ACTIVE = (JobStatus.PENDING, JobStatus.RUNNING)
+
+
 class Job(models.Model):
     PROJECT = "project"
 
@@ -69,4 +72,4 @@ class Job(models.Model):
 
     @property
     def ended(self) -> bool:
-        return self.status not in (JobStatus.PENDING, JobStatus.RUNNING)
+        return self.status not in ACTIVE

@@ -5,6 +5,7 @@ import secrets
 from django.db import models
 from django.db.models.functions import Lower
 
+from annotator_app.core.video.index import DEFAULT_FPS
 from annotator_app.models.base import Binnable
 from annotator_app.models.projects import Project
 
@@ -59,3 +60,24 @@ class Video(Binnable):
             models.Index(fields=["project", "deleted_at", "name"]),
             models.Index("project", Lower("code"), name="video_code"),
         ]
+
+    @property
+    def fps(self) -> float:
+        """Its mean rate."""
+        return self.frame_count / self.duration if self.duration else DEFAULT_FPS
+
+    def scaled_size(self, scale: float) -> tuple[int, int]:
+        """Its width and height at a scale, but never enlarged."""
+        scale = min(scale, 1)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+
+    @property
+    def middle_square(self) -> tuple[int, int, int]:
+        """The x, y and side of the largest square in the middle of the picture."""
+        side = min(self.width, self.height)
+        return (self.width - side) // 2, (self.height - side) // 2, side
+
+    @property
+    def footage(self) -> str:
+        """The hash of the file that it was trimmed from, or else its own."""
+        return self.source_sha256 or self.sha256

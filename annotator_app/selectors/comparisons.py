@@ -18,7 +18,7 @@ from annotator_app.core.segmentation.classes import TASKS
 from annotator_app.core.segmentation.dataset import Settings
 from annotator_app.core.segmentation.results import SCORED_LONG_MODELS, SCORED_MODELS
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
-from annotator_app.models.baselines import BaselineRun, RunVideo, Use
+from annotator_app.models.baselines import BaselineRun, RunVideo, Use, drafted_from_a_run
 from annotator_app.models.comparisons import Comparison
 from annotator_app.models.videos import Split
 from annotator_app.selectors.annotations import accepted_in, labellings
@@ -145,7 +145,7 @@ class Scorer:
         long = tested[0][1].long if tested else video.frame_count > Settings().long_frames
         accepted = Reference(work, [work.accepted], long)
         for run, row in tested:
-            if work.drafted_from_baselines:
+            if drafted_from_a_run(work.accepted):
                 self.left_out["drafted"].add(video.pk)
             else:
                 self._score_run(run, row, accepted)

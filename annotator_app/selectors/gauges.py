@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Min
 from django.utils import timezone
 
-from annotator_app.models.jobs import Job, Lane
+from annotator_app.models.jobs import ACTIVE, Job, Lane
 from annotator_app.models.recruiting import Campaign
 from annotator_app.models.studies import Study
 from annotator_app.models.webhooks import WebhookMessage
@@ -18,7 +18,7 @@ def gauges() -> Iterator[tuple[str, str, list[str], Iterable[tuple[Any, ...]]]]:
     yield "jobs", "Jobs that are on record.", ["lane", "status"], jobs
 
     now = timezone.now()
-    due = Job.objects.filter(status__in=["pending", "running"], due_at__lte=now)
+    due = Job.objects.filter(status__in=ACTIVE, due_at__lte=now)
     since = dict(due.values_list("lane").annotate(Min("due_at")))
     waits = [(lane, (now - since.get(lane, now)).total_seconds()) for lane in Lane.values]
     yield "job_wait_seconds", "How long the oldest due job has waited.", ["lane"], waits

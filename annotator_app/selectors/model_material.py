@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from annotator_app import storage
 from annotator_app.core.errors import ConflictError
 from annotator_app.core.formats.sources import open_source
-from annotator_app.core.nets.classes import UCF101, class_of, folded, in_words, with_actions
+from annotator_app.core.grading.text import folded
+from annotator_app.core.nets.classes import UCF101, class_of, in_words, with_actions
 from annotator_app.core.nets.clips import (
     Clip,
     Material,
@@ -42,7 +43,7 @@ def studies_with_families(project: Project) -> QuerySet[Study]:
 
 
 def group_of(video: Video) -> str:
-    return named_group(video.name) or (video.source_sha256 or video.sha256)[:16]
+    return named_group(video.name) or video.footage[:16]
 
 
 class Gatherer:
@@ -170,16 +171,14 @@ class Gatherer:
 
 def _whole(video: Video) -> np.ndarray:
     """Evenly spaced frames of the largest square in the middle, in colour."""
-    extent = min(video.width, video.height)
-    square = (video.width - extent) // 2, (video.height - extent) // 2, extent
     numbers = ((np.arange(FULL_FRAMES) + 0.5) * video.frame_count / FULL_FRAMES).astype(int)
     with open_video_reader(video) as reader:
-        return cut_root(list(reader.pick(numbers.tolist())), *square, FULL_SIDE, grey=False)
+        pictures = list(reader.pick(numbers.tolist()))
+    return cut_root(pictures, *video.middle_square, FULL_SIDE, grey=False)
 
 
 def _pictures(video: Video, rng: np.random.Generator) -> list[np.ndarray]:
-    scale = min(1, HEIGHT / min(video.width, video.height))
-    size = round(video.width * scale), round(video.height * scale)
+    size = video.scaled_size(HEIGHT / min(video.width, video.height))
     length = min(WINDOW, video.frame_count)
     start = int(rng.integers(video.frame_count - length + 1))
     with open_video_reader(video) as reader:

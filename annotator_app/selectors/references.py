@@ -8,7 +8,6 @@ from annotator_app.core.consensus import consensus
 from annotator_app.core.labels import Labelling
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
-from annotator_app.models.baselines import BaselineRun
 from annotator_app.models.videos import Video
 
 FINISHED = (Status.SUBMITTED, Status.ACCEPTED, Status.SUPERSEDED)
@@ -49,11 +48,6 @@ class VideoWork:
 
     def independent(self, first: Annotation, second: Annotation) -> bool:
         return self.hands_in(first).isdisjoint(self.hands_in(second))
-
-    @property
-    def drafted_from_baselines(self) -> bool:
-        """Every run shares its supervoxels, so a draft of one would flatter them all."""
-        return any(name.startswith(BaselineRun.NAME_PREFIX) for name in self.accepted.origin_models)
 
     def _latest(self, kinds: Sequence[str], statuses: Sequence[str]) -> list[Annotation]:
         found = (a for a in self.live if a.author_kind in kinds and a.status in statuses)

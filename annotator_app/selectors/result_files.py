@@ -1,20 +1,18 @@
 """A study's results as files: tidy tables, the stimuli, and figures."""
 
-import io
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
-import numpy as np
 from django.utils.text import slugify
-from PIL import Image
 
 from annotator_app.core.formats.writing import Entry
 from annotator_app.core.reduction import to_gif
 from annotator_app.core.results.summary import rate_text
 from annotator_app.core.sheets import from_sheet
 from annotator_app.core.spreadsheet import csv_chunks
+from annotator_app.core.video import encode_png
 from annotator_app.models.searches import NodeClip, Search
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Response
@@ -109,13 +107,7 @@ def stimulus_files(study: Study) -> Iterator[Entry]:
         stem = f"{folder}/node-{node}{'-' * bool(result)}{result}"
         yield Entry(f"{stem}.gif", to_gif(from_sheet(bytes(sheet), count), hz), compress=False)
         for number, frame in enumerate(from_sheet(bytes(pixels), count), start=1):
-            yield Entry(f"{stem}/frame-{number}.png", _png(frame), compress=False)
-
-
-def _png(frame: np.ndarray) -> bytes:
-    out = io.BytesIO()
-    Image.fromarray(frame).save(out, "PNG")
-    return out.getvalue()
+            yield Entry(f"{stem}/frame-{number}.png", encode_png(frame), compress=False)
 
 
 def tree_file(search: Search, file_format: str) -> bytes:

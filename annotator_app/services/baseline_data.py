@@ -23,7 +23,7 @@ from annotator_app.core.segmentation.dataset import (
     require_enough,
 )
 from annotator_app.models.annotations import Annotation, Status
-from annotator_app.models.baselines import BaselineRun, RunVideo, Use
+from annotator_app.models.baselines import BaselineRun, RunVideo, Use, drafted_from_a_run
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Split, Video, VideoStatus
 from annotator_app.selectors.annotations import accepted_in, has_annotation, labellings
@@ -91,7 +91,9 @@ def _record_data(run: BaselineRun, progress: Progress) -> None:
 
     is_split = any(clip.split for clip in clips)
     clips = clips if is_split else own_split(clips, settings.seed)
-    drafted = {c.id for c in clips if c.split == Split.TEST and _is_drafted(annotations[c.id])}
+    drafted = {
+        c.id for c in clips if c.split == Split.TEST and drafted_from_a_run(annotations[c.id])
+    }
     left_out = {"no_split": sum(not clip.split for clip in clips), "drafted": len(drafted)}
     clips = [replace(c, split="") if c.id in drafted else c for c in clips if c.split]
     unlabelled = project.videos.filter(~has_annotation(status=Status.ACCEPTED))
@@ -118,11 +120,6 @@ def _record_data(run: BaselineRun, progress: Progress) -> None:
     _save(run, rows)
 
 
-def _is_drafted(annotation: Annotation) -> bool:
-    """Its outlines follow the very supervoxels that every run uses, and would flatter them."""
-    return any(name.startswith(BaselineRun.NAME_PREFIX) for name in annotation.origin_models)
-
-
 def _clip(video: Video, facts: dict[str, Any]) -> Clip:
     primary = video.primary_actor, video.primary_action
     return Clip(
@@ -133,7 +130,7 @@ def _clip(video: Video, facts: dict[str, Any]) -> Clip:
         height=video.height,
         frame_count=video.frame_count,
         split=video.split,
-        group=video.source_sha256 or video.sha256,
+        group=video.footage,
         primary=primary if all(primary) else None,
         **facts,
     )

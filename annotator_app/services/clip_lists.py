@@ -91,12 +91,11 @@ def _read(search: Search, video: Video, clip: dict[str, Any]) -> tuple[np.ndarra
     numbers = numbers[::step]
     with open_video_reader(video) as reader:
         if search.as_recorded:
-            scale = min(1, WIDEST / max(video.width, video.height))
-            size = max(1, round(video.width * scale)), max(1, round(video.height * scale))
+            size = video.scaled_size(WIDEST / max(video.width, video.height))
             return np.stack([reader.frame(n, size) for n in numbers]), reader.index.fps / step
-        extent = clip.get("extent", min(video.width, video.height))
-        x = clip.get("x", (video.width - extent) // 2)
-        y = clip.get("y", (video.height - extent) // 2)
+        x, y, extent = (
+            (clip["x"], clip["y"], clip["extent"]) if "x" in clip else video.middle_square
+        )
         cut = (x, y, extent, min(extent, search.display_px), search.greyscale)
         squares = [cut_root([reader.frame(n)], *cut) for n in numbers]
         return np.concatenate(squares), search.rate_hz / step

@@ -17,7 +17,6 @@ from annotator_app.core.formats.media import clip_chunks, safe_stem
 from annotator_app.core.formats.writing import Entry, Export, LabelledVideo
 from annotator_app.core.labels import Labelling
 from annotator_app.core.video import encode_jpeg
-from annotator_app.core.video.index import DEFAULT_FPS
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video, VideoStatus
@@ -136,19 +135,15 @@ def _labelled_videos(
             width=video.width,
             height=video.height,
             frame_count=video.frame_count,
-            rate=mean_rate(video),
+            rate=video.fps,
             labelling=labelling,
             footage=_Footage(video),
             split=video.split,
             primary=(video.primary_actor, video.primary_action)
             if video.primary_is_chosen
             else None,
-            start_time=video.trimmed_at / mean_rate(video),
+            start_time=video.trimmed_at / video.fps,
         )
-
-
-def mean_rate(video: Video) -> float:
-    return video.frame_count / video.duration if video.duration else DEFAULT_FPS
 
 
 @dataclass(frozen=True)
@@ -162,3 +157,7 @@ class _Footage:
     def clip(self, width: int, height: int) -> Iterator[bytes]:
         with storage.local_path(original_name(self.video.sha256)).open("rb") as file:
             yield from clip_chunks(file, frame_index(self.video), (width, height))
+
+
+def mean_rate(video: Video) -> float:
+    return video.fps

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from annotator_app import storage
-from annotator_app.core.video import Picture, Size, encode_jpeg
+from annotator_app.core.video import Picture, encode_jpeg
 from annotator_app.core.video.segments import read_images, segment_length
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import frame_index, readers, video_folder
@@ -34,7 +34,7 @@ def frame_jpegs(*, video: Video, numbers: Iterable[int]) -> list[bytes]:
 def frame_picture(*, video: Video, number: int, width: int | None = None) -> Picture:
     """A frame from the original, no wider than `width`."""
     with readers.lend(video, number) as reader:
-        return reader.frame(number, _scaled(video, (width or video.width) / video.width))
+        return reader.frame(number, video.scaled_size((width or video.width) / video.width))
 
 
 def thumbnail(*, video: Video) -> bytes:
@@ -46,12 +46,7 @@ def thumbnail(*, video: Video) -> bytes:
         middle = video.frame_count // 2
         keys = frame_index(video).key_frames
         number = int(keys[abs(keys - middle).argmin()]) if len(keys) else middle
-        width, _ = _scaled(video, THUMBNAIL_SIDE / max(video.width, video.height))
+        width, _ = video.scaled_size(THUMBNAIL_SIDE / max(video.width, video.height))
         image = encode_jpeg(frame_picture(video=video, number=number, width=width), quality=80)
         storage.save(name, image)
         return image
-
-
-def _scaled(video: Video, scale: float) -> Size:
-    scale = min(scale, 1)
-    return max(1, round(video.width * scale)), max(1, round(video.height * scale))

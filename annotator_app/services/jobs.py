@@ -12,7 +12,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError
-from annotator_app.models.jobs import Job, JobStatus, Lane
+from annotator_app.models.jobs import ACTIVE, Job, JobStatus, Lane
 from annotator_app.models.projects import Project
 from annotator_app.models.users import User
 
@@ -83,7 +83,7 @@ def _wake(lane: str) -> None:
 def wait_for(job: Job, timeout: float) -> Job:
     """The job as it stands when it ends or the time is up. Never call this in a transaction."""
     deadline = time.monotonic() + timeout
-    unfinished = Job.objects.filter(pk=job.pk, status__in=[JobStatus.PENDING, JobStatus.RUNNING])
+    unfinished = Job.objects.filter(pk=job.pk, status__in=ACTIVE)
     while unfinished.exists() and time.monotonic() < deadline:
         time.sleep(0.008)
     job.refresh_from_db()

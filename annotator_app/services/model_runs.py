@@ -10,8 +10,8 @@ from django.db import transaction
 
 from annotator_app import storage
 from annotator_app.core.errors import ConflictError, InputError
+from annotator_app.core.grading.text import folded
 from annotator_app.core.nets import catalogue, findings
-from annotator_app.core.nets.classes import folded
 from annotator_app.core.nets.clips import Material
 from annotator_app.core.nets.experiment import Answers, ask_namer, train_learner
 from annotator_app.core.nets.outside import read_scores

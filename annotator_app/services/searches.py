@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator_app.core.errors import ConflictError, InputError
-from annotator_app.core.grading.text import words_in
+from annotator_app.core.grading.text import folded
 from annotator_app.core.reduction import cut_root
 from annotator_app.models.jobs import Lane
 from annotator_app.models.searches import Node, Search
@@ -20,7 +20,7 @@ from annotator_app.services.nodes import add_node, replan
 
 def action_type_named(name: str) -> ActionType:
     """Case, accents, spaces and punctuation make no difference: PlayingViolin is playing violin."""
-    key = "".join(words_in(name))[:200]
+    key = folded(name)[:200]
     if not key:
         raise InputError("Name the action type, such as “Rowing”.")
     return ActionType.objects.get_or_create(key=key, defaults={"name": " ".join(name.split())})[0]

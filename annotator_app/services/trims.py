@@ -101,7 +101,7 @@ def _add_clip(
         name=cut["name"],
         trimmed_from=source,
         trimmed_at=cut["start"],
-        source_sha256=source.source_sha256 or source.sha256,
+        source_sha256=source.footage,
     )
     labels = cut_labelling(labelling, cut["start"], cut["end"])
     if origin and (labels.tracks or labels.labelled_frames):

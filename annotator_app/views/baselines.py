@@ -74,7 +74,7 @@ def output_page(request: HttpRequest, baseline_run_id: int, video_id: int) -> Ht
     data = {
         "frames": f"/api/v1/videos/{video.pk}/frames/",
         "maps": f"/api/v1/baselines/{run.pk}/videos/{video.pk}/frames/",
-        "fps": video.frame_count / video.duration if video.duration else 25,
+        "fps": video.fps,
         "pairs": pairs | {INVALID: ["no valid pair", NO_PAIR]},
     }
     return project_page(

@@ -67,7 +67,7 @@ def player_page(request: HttpRequest, video_id: int) -> HttpResponse:
     data = {
         "frames": f"/api/v1/videos/{video.pk}/frames/",
         "overlays": f"/api/v1/videos/{video.pk}/overlays/",
-        "fps": video.frame_count / (video.duration or 1),
+        "fps": video.fps,
         "pairs": {pair.id: [pair.name, pair.rgb] for pair in video.project.taxonomy.pairs},
     }
     context = {"video": video, "sources": sources, "data": data}

@@ -58,7 +58,7 @@ def editor_config(
             "width": video.width,
             "height": video.height,
             "frame_count": video.frame_count,
-            "fps": video.frame_count / video.duration if video.duration else 25,
+            "fps": video.fps,
         },
         "project": video.project_id if is_full else None,
         "annotation": annotation and annotation.pk,

@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 
+from annotator_app.models.jobs import ACTIVE
 from annotator_app.models.projects import Project
 from annotator_app.selectors.access import get_for
 from annotator_app.views.base import project_page
@@ -12,7 +13,7 @@ MAKE_VIDEOS = ("videos.demo", "videos.trim")
 
 def videos(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_for(request.user, Project, project_id)
-    making = project.jobs.filter(kind__in=MAKE_VIDEOS, status__in=["pending", "running"])
+    making = project.jobs.filter(kind__in=MAKE_VIDEOS, status__in=ACTIVE)
     data = {
         "project": project.pk,
         "editor": reverse("editor", args=[0]),

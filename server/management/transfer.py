@@ -17,9 +17,5 @@ def _pair(text: str) -> tuple[str, str]:
     return label, target
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def remark_lines(kind: str, remarks: list[dict[str, Any]]) -> list[str]:
     return [f"{kind}: {row['what']}: {row['count']:,} (first: {row['first']})" for row in remarks]

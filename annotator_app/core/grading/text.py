@@ -30,6 +30,11 @@ def words_in(text: str) -> list[str]:
     return [token for token in tokens(text) if token.isalnum()]
 
 
+def folded(name: str) -> str:
+    """A name's letters and digits alone, so that PlayingViolin equals "playing violin"."""
+    return "".join(words_in(name))
+
+
 def answer_key(object_text: str, action_text: str) -> str:
     """One spelling for answers that differ only in case, accents, spacing or full stops."""
     return " | ".join(_tidy(part) for part in (object_text, action_text))

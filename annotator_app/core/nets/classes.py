@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from annotator_app.core.grading.text import words_in
+from annotator_app.core.grading.text import folded, words_in
 
 _UCF101 = """
 ApplyEyeMakeup ApplyLipstick Archery BabyCrawling BalanceBeam BandMarching BaseballPitch Basketball
@@ -21,10 +21,6 @@ TennisSwing ThrowDiscus TrampolineJumping Typing UnevenBars VolleyballSpiking Wa
 WallPushups WritingOnBoard YoYo
 """
 UCF101 = _UCF101.split()
-
-
-def folded(name: str) -> str:
-    return "".join(words_in(name))
 
 
 def in_words(name: str) -> str:

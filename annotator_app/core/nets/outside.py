@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats.archives import Entry
-from annotator_app.core.nets.classes import folded
+from annotator_app.core.grading.text import folded
 from annotator_app.core.nets.clips import Clip, Material
 from annotator_app.core.nets.experiment import Answers
 from annotator_app.core.spreadsheet import csv_chunks, read_table

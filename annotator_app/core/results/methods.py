@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from annotator_app.core.reduction import Settings
+from annotator_app.core.wording import counted, listed
 
 SOURCE = "Ben-Yosef, Kreiman and Ullman (2020)"
 
@@ -64,7 +65,7 @@ def methods(facts: Facts) -> str:
 
 def published_methods(families: int) -> str:
     return (
-        f"The stimuli and recognition rates of {_count(families, 'minimal video')} and their "
+        f"The stimuli and recognition rates of {counted(families, 'minimal video')} and their "
         "sub-minimal versions were imported as published; no new answers were collected. Cite "
         "their authors, whose methods apply. Gaps were tested with two-sided paired t tests, with "
         "one difference for each family."
@@ -77,7 +78,7 @@ def _searches(facts: Facts) -> Iterable[str]:
     fewest, most = min(facts.frame_counts), max(facts.frame_counts)
     yield (
         f"We searched for minimal videos, as defined by {SOURCE}, in "
-        f"{_count(len(facts.protocols), 'clip')} ({_listed(facts.action_types)}) of "
+        f"{counted(len(facts.protocols), 'clip')} ({listed(facts.action_types)}) of "
         f"{fewest if fewest == most else f'{fewest} to {most}'} frames."
     )
     for describe in (_reduction, _display, _criterion, _strategy):
@@ -86,7 +87,7 @@ def _searches(facts: Facts) -> Iterable[str]:
             if len(clauses) == 1:
                 yield f"{clause[0].upper()}{clause[1:]}."
             else:
-                yield f"In {_count(count, 'search', 'searches')}, {clause}."
+                yield f"In {counted(count, 'search', 'searches')}, {clause}."
 
 
 def _reduction(protocol: Protocol) -> str:
@@ -117,7 +118,7 @@ def _criterion(protocol: Protocol) -> str:
 
 def _strategy(protocol: Protocol) -> str:
     settings = protocol.settings
-    wanted = _count(settings.results, "minimal video")
+    wanted = counted(settings.results, "minimal video")
     if protocol.strategy == "adaptive":
         return (
             "a Bayesian model of all stimuli chose the stimulus for each answer, until it had "
@@ -132,12 +133,12 @@ def _strategy(protocol: Protocol) -> str:
 
 def _follow_ups(facts: Facts) -> Iterable[str]:
     if total := sum(facts.confirmations.values()):
-        outcomes = _listed([f"{count} {name}" for name, count in facts.confirmations.items()])
-        yield f"Fresh fixed panels saw {_count(total, 'result')} and each child ({outcomes})."
+        outcomes = listed([f"{count} {name}" for name, count in facts.confirmations.items()])
+        yield f"Fresh fixed panels saw {counted(total, 'result')} and each child ({outcomes})."
     if facts.probes:
-        yield f"Fresh fixed panels were asked to name {_count(facts.probes, 'probed part')}."
+        yield f"Fresh fixed panels were asked to name {counted(facts.probes, 'probed part')}."
     if facts.lists:
-        yield f"Fixed panels saw each clip of {_count(facts.lists, 'fixed list')}."
+        yield f"Fixed panels saw each clip of {counted(facts.lists, 'fixed list')}."
 
 
 def _conduct(conduct: Conduct) -> Iterable[str]:
@@ -145,28 +146,20 @@ def _conduct(conduct: Conduct) -> Iterable[str]:
         yield "No answers have been collected yet."
         return
     yield (
-        f"In all, {_count(conduct.participants, 'participant')}, recruited through "
-        f"{_listed(conduct.providers)}, gave {_count(conduct.answers, 'answer')} in free text. "
+        f"In all, {counted(conduct.participants, 'participant')}, recruited through "
+        f"{listed(conduct.providers)}, gave {counted(conduct.answers, 'answer')} in free text. "
         "Each participant identity saw at most one stimulus of each action type. A full visit "
-        f"had {_count(conduct.practice_trials, 'practice trial')} and "
-        f"{_count(conduct.catch_trials, 'catch trial')}."
+        f"had {counted(conduct.practice_trials, 'practice trial')} and "
+        f"{counted(conduct.catch_trials, 'catch trial')}."
     )
     if reasons := [f"{count:,}: {reason}" for reason, count in conduct.excluded.items()]:
-        total = _count(sum(conduct.excluded.values()), "answer")
+        total = counted(sum(conduct.excluded.values()), "answer")
         yield f"We excluded {total} ({'; '.join(reasons)})."
     yield (
         "Answers were matched against lists of accepted and rejected words, and graders who were "
         f"blind to the stimulus judged {conduct.judged:,} that the lists did not settle."
     )
     if conduct.kappas:
-        yield f"Cohen's κ between graders was {_listed([f'{k:.2f}' for k in conduct.kappas])}."
+        yield f"Cohen's κ between graders was {listed([f'{k:.2f}' for k in conduct.kappas])}."
     if conduct.waiting:
-        yield f"Grading is not finished: {_count(conduct.waiting, 'answer')} to go."
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+        yield f"Grading is not finished: {counted(conduct.waiting, 'answer')} to go."

@@ -11,6 +11,7 @@ from annotator_app.core.segmentation.catalogue import (
     SETTINGS,
 )
 from annotator_app.core.segmentation.classes import BACKGROUND, TASKS
+from annotator_app.core.wording import counted
 
 TASK_TITLES = ["Actor", "Action", "Pair"]
 OTHER_ROWS = {**COMPARISONS, ALL_BACKGROUND: "All background"}
@@ -38,8 +39,8 @@ def lay_out(tables: Json) -> list[Table]:
     if tables["recognition"]:
         found.append(_recognition(tables["recognition"]))
     if scores := tables["segmentation"]:
-        frames = _count(scores["frames"], "labelled frame")
-        scope = f"{frames} of {_count(scores['videos'], 'test video')}"
+        frames = counted(scores["frames"], "labelled frame")
+        scope = f"{frames} of {counted(scores['videos'], 'test video')}"
         found += [
             _by_setting(
                 scores, "accuracy", "Table II. Segmentation: mean per-class accuracy", scope
@@ -52,10 +53,6 @@ def lay_out(tables: Json) -> list[Table]:
     return found
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _recognition(scores: Json) -> Table:
     rows = [
         (
@@ -66,7 +63,7 @@ def _recognition(scores: Json) -> Table:
     ]
     return Table(
         "Table I. Recognition",
-        f"Percent, on {_count(scores['videos'], 'test video')}. Single-label accuracy counts the"
+        f"Percent, on {counted(scores['videos'], 'test video')}. Single-label accuracy counts the"
         f" {scores['single_label_videos']:,} with a primary pair.",
         [("Single-label accuracy", TASK_TITLES), ("Multi-label mAP", TASK_TITLES)],
         rows,
@@ -113,10 +110,10 @@ def _by_pair(scores: Json, untrained: list[str]) -> Table:
 
 def _long_videos(scores: Json) -> Table:
     titles = {f"{family}.pairwise": name for family, name in FAMILIES.items()} | OTHER_ROWS
-    tracks, videos = _count(scores["tracks"], "track"), _count(scores["videos"], "test video")
+    tracks, videos = counted(scores["tracks"], "track"), counted(scores["videos"], "test video")
     tuned = "The train split has no long video to tune on, so short ones were used."
     if scores["validation_videos"]:
-        tuned = f"Tuned on {_count(scores['validation_videos'], 'long video')} of the train split."
+        tuned = f"Tuned on {counted(scores['validation_videos'], 'long video')} of the train split."
     return Table(
         "Long videos: recall of actor-action tracks",
         f"Percent of {tracks} in {videos}, with pairwise terms and no label costs. {tuned}",
@@ -127,7 +124,7 @@ def _long_videos(scores: Json) -> Table:
 
 def remarks(data: Json, tables: Json | None) -> list[str]:
     """What a reader must know about a run's data before trusting its scores."""
-    notes = [f"{_count(count, 'video')}: {why}." for why, count in data["left_out"].items()]
+    notes = [f"{counted(count, 'video')}: {why}." for why, count in data["left_out"].items()]
     if data["split"] == "own":
         notes.append("The project had no split, so this run drew one of its own from its seed.")
     if tables and (pairs := tables["untrained"]["pairs"]):

@@ -1,12 +1,11 @@
 """Label maps as PNG files."""
 
-import io
 from collections.abc import Mapping
 
 import numpy as np
-from PIL import Image
 
 from annotator_app.core.taxonomy import Pair
+from annotator_app.core.video import encode_png
 
 NO_PAIR = (128, 128, 128)  # an actor and an action that do not go together
 FILL_OPACITY = 175
@@ -24,15 +23,9 @@ def overlay_png(ids: np.ndarray, pairs: Mapping[int, Pair]) -> bytes:
     rim[:, 1:] |= ids[:, 1:] != ids[:, :-1]
     picture = pixels.view(np.uint8).reshape(*ids.shape, 4)
     picture[rim] = (20, 20, 20, 255)
-    return _png(picture)
+    return encode_png(picture)
 
 
 def ids_png(ids: np.ndarray) -> bytes:
     """Sixteen-bit pair ids. Pixels of no valid pair are background."""
-    return _png(np.maximum(ids, 0).astype(np.uint16))
-
-
-def _png(pixels: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    return encode_png(np.maximum(ids, 0).astype(np.uint16))

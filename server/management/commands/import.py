@@ -9,10 +9,11 @@ from django.core.management.base import CommandError, CommandParser
 from annotator_app.core.errors import UserError
 from annotator_app.core.formats.parsing import parse_size
 from annotator_app.core.formats.registry import FORMATS
+from annotator_app.core.wording import counted
 from annotator_app.selectors.access import projects_of
 from annotator_app.services.imports import ImportOptions, Report, import_files
 from server.management.base import PraxinoCommand
-from server.management.transfer import add_mapping_argument, counted, remark_lines
+from server.management.transfer import add_mapping_argument, remark_lines
 
 ADVICE = {
     "unknown_labels": "Use --map FROM=TO (or FROM= to leave one out), or --add-labels.",
