@@ -2,7 +2,6 @@ import annotator_app.models.recruiting
 import annotator_app.models.studies
 import annotator_app.models.videos
 import annotator_app.models.visits
-import annotator_app.models.webhooks
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
@@ -794,7 +793,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('url', models.CharField(max_length=1000)),
                 ('events', models.JSONField()),
-                ('secret', models.CharField(default=annotator_app.models.webhooks.new_secret, max_length=64)),
+                ('secret', models.CharField(default='', max_length=64)),
                 ('allow_private', models.BooleanField(default=False)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='annotator_app.project')),
             ],
