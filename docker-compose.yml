@@ -14,6 +14,7 @@ x-praxino: &praxino
     REDIS_URL: redis://:${REDIS_PASSWORD:?run script/make-env}@redis:6379/0
     STORAGE_URL: s3://praxino:${STORE_SECRET:?run script/make-env}@praxino?endpoint=http://store:8333
     PRAXINO_SECRET_KEY: ${PRAXINO_SECRET_KEY:?run script/make-env}
+    PRAXINO_VAULT_KEY: ${PRAXINO_VAULT_KEY:?run script/make-env}
     PRAXINO_PUBLIC_URL: https://${PRAXINO_DOMAIN:?run script/make-env}
     PRAXINO_PROXY: "*" # Only the proxy publishes a port.
     PRAXINO_METRICS_TOKEN: ${PRAXINO_METRICS_TOKEN:-}

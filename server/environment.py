@@ -17,11 +17,10 @@ SQLITE_OPTIONS = {
 }
 
 
-def secret_key(home: Path) -> str:
+def key_in(path: Path) -> str:
     """The installation's own key, made on first use. A link puts it in place whole, and once."""
-    path = home / "secret_key"
     if not path.exists():
-        draft = home / f"secret_key.{os.getpid()}"
+        draft = path.with_suffix(f".{os.getpid()}")
         draft.touch(mode=0o600)
         draft.write_text(secrets.token_urlsafe(50))
         try:

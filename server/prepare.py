@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 from filelock import FileLock
 
-from annotator_app.services.keys import require_same_key
+from annotator_app.services.keys import require_same_keys
 from server import schema
 
 POSTGRES_LOCK = 0x7072_6178  # Any number will do, so long as every machine uses it.
@@ -17,7 +17,7 @@ POSTGRES_LOCK = 0x7072_6178  # Any number will do, so long as every machine uses
 
 def prepare() -> None:
     upgrade()
-    require_same_key()
+    require_same_keys()
 
 
 def upgrade() -> None:

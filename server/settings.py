@@ -19,7 +19,9 @@ HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCRATCH.mkdir(exist_ok=True)
 
 DEBUG = env.bool("PRAXINO_DEBUG", False)
-SECRET_KEY = os.environ.get("PRAXINO_SECRET_KEY") or environment.secret_key(HOME)
+SECRET_KEY = os.environ.get("PRAXINO_SECRET_KEY") or environment.key_in(HOME / "secret_key")
+# Guards whatever can spend money. Unlike the secret key, it is in no backup.
+VAULT_KEY = os.environ.get("PRAXINO_VAULT_KEY") or environment.key_in(HOME / "vault_key")
 PUBLIC_URL = env.str("PRAXINO_PUBLIC_URL", "").rstrip("/")  # Where other people reach the server.
 REDIS_URL = env.str("REDIS_URL", "")
 PROXY = env.str("PRAXINO_PROXY", "")  # The address of the HTTPS proxy that is the only way in.
@@ -102,6 +104,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
+SESSION_ENGINE = "server.sessions"
 SESSION_COOKIE_NAME = "praxino_session"
 CSRF_COOKIE_NAME = "praxino_csrf"
 

@@ -7,7 +7,8 @@ import tempfile
 
 _home = tempfile.mkdtemp(prefix="praxino-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("REDIS_URL", "STORAGE_URL", "PRAXINO_PUBLIC_URL", "PRAXINO_SECRET_KEY"):
+_KEYS = ("PRAXINO_SECRET_KEY", "PRAXINO_VAULT_KEY")
+for _name in ("REDIS_URL", "STORAGE_URL", "PRAXINO_PUBLIC_URL", *_KEYS):
     os.environ.pop(_name, None)
 os.environ |= {
     "PRAXINO_HOME": _home,

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.webhooks import Event, Webhook, WebhookMessage
-from annotator_app.services.webhooks import create_webhook, ping
+from annotator_app.services.webhooks import create_webhook, ping, renew_secret
 
 
 class WebhookSerializer(serializers.ModelSerializer[Webhook]):
@@ -22,10 +22,12 @@ class WebhookSerializer(serializers.ModelSerializer[Webhook]):
 
     class Meta:
         model = Webhook
-        fields = ["id", "url", "events", "allow_private"]
+        fields = ["id", "url", "events", "allow_private", "needs_secret"]
 
 
 class NewWebhookSerializer(WebhookSerializer):
+    secret = serializers.CharField(read_only=True)
+
     class Meta(WebhookSerializer.Meta):
         fields = [*WebhookSerializer.Meta.fields, "secret"]
 
@@ -57,6 +59,14 @@ class WebhookDetail(ApiView):
         return Response(status=204)
 
 
+class WebhookSecret(ApiView):
+    @extend_schema(request=None, responses=NewWebhookSerializer)
+    def post(self, request: Request, webhook_id: int) -> Response:
+        """Replace its `secret`. The new one is given this once."""
+        renew_secret(webhook=(webhook := self.find(Webhook, webhook_id, Role.OWNER)))
+        return Response(NewWebhookSerializer(webhook).data)
+
+
 class WebhookMessages(ApiView):
     @extend_schema(responses=WebhookMessageSerializer(many=True))
     def get(self, request: Request, webhook_id: int) -> Response:
@@ -74,5 +84,6 @@ class WebhookMessages(ApiView):
 urlpatterns = [
     path("projects/<int:project_id>/webhooks/", Webhooks.as_view(), name="webhooks"),
     path("webhooks/<int:webhook_id>/", WebhookDetail.as_view(), name="webhook"),
+    path("webhooks/<int:webhook_id>/secret/", WebhookSecret.as_view(), name="webhook-secret"),
     path("webhooks/<int:webhook_id>/messages/", WebhookMessages.as_view(), name="webhook-messages"),
 ]

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from annotator_app.core.money import Fees
 from annotator_app.core.work_status import CHOICES, WorkStatus
+from annotator_app.models.sealed import sealed
 
 
 def new_key() -> str:
@@ -34,7 +35,7 @@ class ProviderAccount(models.Model):
     provider = models.CharField(max_length=10, choices=Provider)
     name = models.CharField(max_length=100)
     key_id = models.CharField(max_length=128, blank=True)
-    secret = models.CharField(max_length=256)
+    sealed_secret = models.TextField(default="")
     workspace_id = models.CharField(max_length=64, blank=True)
     provider_project_id = models.CharField(max_length=64, blank=True)
     sandbox = models.BooleanField(default=True)
@@ -42,15 +43,22 @@ class ProviderAccount(models.Model):
     worker_site = models.CharField(max_length=200, blank=True)
     hook_key = models.CharField(max_length=32, unique=True, default=new_key)
     hook_url = models.CharField(max_length=300, blank=True)
-    hook_secret = models.CharField(max_length=256, blank=True)
+    sealed_hook_secret = models.TextField(default="")
     currency = models.CharField(max_length=3)
     balance = models.BigIntegerField(default=0)
     fee_rate = models.PositiveIntegerField(default=0)
     fee_slack = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    secret = sealed("sealed_secret")
+    hook_secret = sealed("sealed_hook_secret")
+
     class Meta:
         ordering = ["id"]
+
+    @property
+    def needs_credentials(self) -> bool:
+        return not self.secret
 
     @property
     def fees(self) -> Fees:

@@ -22,7 +22,7 @@ class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
-    seed = models.CharField(max_length=64, blank=True)  # With the secret key, gives the token.
+    seed = models.CharField(max_length=64, blank=True)  # With the vault key, gives the token.
     created_at = models.DateTimeField(auto_now_add=True)
 
 

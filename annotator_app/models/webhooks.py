@@ -1,15 +1,10 @@
 """Addresses that are told what happens in a project, and the messages owed to each."""
 
-import secrets
-
 from django.db import models
 from django.db.models import Q
 
 from annotator_app.models.projects import Project
-
-
-def new_secret() -> str:
-    return secrets.token_hex(32)
+from annotator_app.models.sealed import sealed
 
 
 class Event(models.TextChoices):
@@ -24,8 +19,14 @@ class Webhook(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="webhooks")
     url = models.CharField(max_length=1_000)
     events = models.JSONField()
-    secret = models.CharField(max_length=64, default=new_secret)
+    sealed_secret = models.TextField(default="")
     allow_private = models.BooleanField(default=False)
+
+    secret = sealed("sealed_secret")
+
+    @property
+    def needs_secret(self) -> bool:
+        return not self.secret
 
 
 class WebhookMessage(models.Model):

@@ -207,6 +207,11 @@ class PaidRecruiter(Recruiter):
         return ""
 
 
+def require_secret(secret: str) -> None:
+    if not secret:
+        raise BusyError("The account's credentials must be entered again.")
+
+
 def without(secrets: Sequence[str], text: str) -> str:
     """A provider's message, cut short and with any credential that it echoes removed."""
     for secret in filter(None, secrets):

@@ -252,6 +252,7 @@ class MTurkRecruiter(base.PaidRecruiter):
     def _call(self, operation: str, **arguments: Any) -> dict[str, Any]:
         from botocore import exceptions
 
+        base.require_secret(self.secret)  # Or boto3 would look for the machine's own.
         try:
             return getattr(self._api, operation)(**arguments)
         except exceptions.ClientError as error:

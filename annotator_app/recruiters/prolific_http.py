@@ -62,6 +62,7 @@ class ProlificApi:
     def send(self, method: str, path: str, body: Any = None, **query: Any) -> "httpx.Response":
         import httpx
 
+        base.require_secret(self.token)
         try:
             response = shared_client().request(
                 method,

@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -63,10 +64,14 @@ def create_token(*, user: User, name: str) -> tuple[ApiToken, str]:
 
 
 def command_line_token(*, user: User) -> str:
-    """The same token each time until it is revoked. The database alone does not give it away."""
-    row = user.tokens.exclude(seed="").first()
-    seed = row.seed if row else secrets.token_hex(16)
-    secret = salted_hmac("api-token", seed, algorithm="sha256").hexdigest()[:40]
-    defaults = {"digest": digest_of(secret), "name": "praxino token"}
-    user.tokens.update_or_create(seed=seed, defaults=defaults)
-    return secret
+    """The same token each time until it is revoked. No dump or backup gives it away."""
+    for row in user.tokens.exclude(seed=""):
+        if row.digest == digest_of(secret := _token_from(row.seed)):
+            return secret
+    seed = secrets.token_hex(16)
+    user.tokens.create(name="praxino token", seed=seed, digest=digest_of(_token_from(seed)))
+    return _token_from(seed)
+
+
+def _token_from(seed: str) -> str:
+    return salted_hmac("api-token", seed, settings.VAULT_KEY, algorithm="sha256").hexdigest()[:40]

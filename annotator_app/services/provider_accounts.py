@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, ForbiddenError, UserError
 from annotator_app.models.projects import Project
@@ -42,7 +43,9 @@ def replace_credentials(*, account: ProviderAccount, secret: str, key_id: str = 
     account.secret, account.key_id = secret, key_id or account.key_id
     with telling_the_user():
         read_wallet(account, crowd_of(account))
-    account.save(update_fields=["secret", "key_id"])
+    account.hook_url = ""  # So that the webhooks' secret is fetched again.
+    account.save(update_fields=["sealed_secret", "key_id", "hook_url"])
+    account.campaigns.exclude(due_at=None).update(due_at=timezone.now())
 
 
 def remove_account(*, account: ProviderAccount) -> None:
@@ -68,4 +71,4 @@ def subscribe(account: ProviderAccount, crowd: PaidRecruiter) -> None:
         except RefusedError:
             account.hook_secret = ""
         account.hook_url = url
-        account.save(update_fields=["hook_url", "hook_secret"])
+        account.save(update_fields=["hook_url", "sealed_hook_secret"])

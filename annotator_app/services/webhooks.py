@@ -52,7 +52,17 @@ def create_webhook(
         literal = ip_address("127.0.0.1" if host == "localhost" else host)
         if not (allow_private or addresses.is_public(str(literal))):
             raise addresses.refusal(host)
-    return project.webhooks.create(url=url, events=sorted(events), allow_private=allow_private)
+    return project.webhooks.create(
+        url=url, events=sorted(events), allow_private=allow_private, secret=secrets.token_hex(32)
+    )
+
+
+@transaction.atomic
+def renew_secret(*, webhook: Webhook) -> None:
+    """Messages that are owed go out under the new one."""
+    webhook.secret = secrets.token_hex(32)
+    webhook.save(update_fields=["sealed_secret"])
+    _send_soon(webhook)
 
 
 def annotations_accepted(*, annotations: Sequence[Annotation]) -> None:
@@ -141,6 +151,8 @@ def _post(webhook: Webhook, message: WebhookMessage) -> tuple[bool, str]:
     """No proxy is used, no redirect is followed, and the answer's body is never read."""
     import httpx
 
+    if webhook.needs_secret:
+        return False, "It waits for a new secret."
     url = httpx.URL(webhook.url)
     host = url.raw_host.decode()
     about = {"id": message.key, "event": message.event, "project": webhook.project_id}

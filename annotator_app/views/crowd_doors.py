@@ -101,8 +101,8 @@ def proof(request: HttpRequest, key: str) -> HttpResponse:
 @require_POST
 def hook(request: HttpRequest, key: str) -> HttpResponse:
     """An event only makes us read the provider sooner, so a repeated one does no harm."""
-    account = ProviderAccount.objects.filter(hook_key=key).exclude(hook_secret="").first()
-    if not account:
+    account = ProviderAccount.objects.filter(hook_key=key).first()
+    if not (account and account.hook_secret):
         raise Http404
     limit_requests(key)
     if not is_signed(account.hook_secret, request.headers, request.read(MOST_HOOK_BYTES)):

@@ -23,6 +23,7 @@ from annotator_app.models.jobs import Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.visits import Participant
 from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.keys import adopt_vault_key
 from annotator_app.services.recruiting import hold_paid_studies
 from server import schema
 from server.backups import tables
@@ -44,6 +45,7 @@ def restore(path: Path, progress: Progress = no_progress) -> int:
                 _require_empty()  # Again: the files may have taken hours.
                 _restore_tables(archive, manifest, progress)
                 _adopt_key(key)
+                adopt_vault_key()
                 running = Job.objects.filter(status=JobStatus.RUNNING)
                 running.update(status=JobStatus.PENDING, due_at=timezone.now())
                 return hold_paid_studies()  # In this transaction, or a worker could pay first.

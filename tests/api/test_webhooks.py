@@ -79,7 +79,7 @@ def test_a_private_address_needs_the_installations_owner(api, project, hooks, re
 
     for host in ("localhost", "2130706433"):  # As a name that turns private only later would be.
         url = receiver.url.replace("localhost", host)
-        webhook = Webhook.objects.create(project=project, url=url, events=[])
+        webhook = Webhook.objects.create(secret="made-up", project=project, url=url, events=[])
         other.post(messages := f"/api/v1/webhooks/{webhook.pk}/messages/")
         run_jobs()
         assert "private address" in api.get(messages).json()["results"][0]["outcome"]

@@ -54,9 +54,10 @@ def test_every_service_is_checked_and_only_the_proxy_is_published(server):
     assert httpx.get(f"http://127.0.0.1:{server.processes['store'].port}/praxino").is_client_error
 
 
-def test_a_machine_without_the_key_is_refused(server, monkeypatch):
-    monkeypatch.delitem(server.environment, "PRAXINO_SECRET_KEY")
-    assert "another secret key" in server.run("token", check=False)
+@pytest.mark.parametrize("key", ["secret", "vault"])
+def test_a_machine_without_a_key_is_refused(server, monkeypatch, key):
+    monkeypatch.delitem(server.environment, f"PRAXINO_{key.upper()}_KEY")
+    assert f"another {key} key" in server.run("token", check=False)
 
 
 def test_https_cookies_and_metrics(server):

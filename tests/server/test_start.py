@@ -54,7 +54,7 @@ def python(code, home, **options):
 
 def test_the_web_process_loads_no_heavy_library(tmp_path):
     code = "import django, sys; django.setup(); import server.urls; print(*sys.modules)"
-    assert HEAVY.isdisjoint(python(code, tmp_path).split())
+    assert (HEAVY | {"cryptography"}).isdisjoint(python(code, tmp_path).split())
 
 
 def test_help_lists_the_commands_without_loading_django(tmp_path):

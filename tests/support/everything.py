@@ -55,7 +55,7 @@ def everything(*, finish_baselines=False):
     Slow runs are cancelled, but `finish_baselines` lets the baselines and a comparison finish.
     Nothing in it can make a connection: the webhook is refused, and the fake provider has gone.
     """
-    keys.require_same_key()
+    keys.require_same_keys()
     owner = accounts.ensure_owner()
     project = create_project(name="Everything", user=owner)
     _baselines(project, owner, finish_baselines)

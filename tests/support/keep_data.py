@@ -35,7 +35,7 @@ def main():
     connection.close()
     home, target = settings.HOME, ROOT / f"tests/data/folder-{version('praxino')}.zip"
     with zipfile.ZipFile(target, "w", zipfile.ZIP_LZMA) as archive:
-        for path in [home / "praxino.sqlite3", home / "secret_key", *(home / "files").rglob("*")]:
+        for path in [home / "praxino.sqlite3", *home.glob("*_key"), *(home / "files").rglob("*")]:
             if path.is_file():
                 archive.write(path, path.relative_to(home))
     print(f"Wrote {target} ({target.stat().st_size / 1000:.0f} kB).")

@@ -56,6 +56,7 @@ class ProviderAccountSerializer(ProviderCredentialsSerializer):
     worker_site = s.CharField(
         max_length=200, required=False, allow_blank=True, validators=[_other_address]
     )
+    needs_credentials = s.BooleanField(read_only=True, help_text="As after a restore elsewhere.")
     currency = s.CharField(read_only=True)
     balance = AmountField(read_only=True)
 

@@ -26,8 +26,8 @@ class Command(PraxinoCommand):
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error}") from error
         self.stdout.write(
-            f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). Keep it private: it holds keys "
-            "and participants' ids."
+            f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). Keep it private: it holds "
+            "participants' ids and passwords' hashes."
         )
         if lost:
             raise CommandError(f"The store has lost {len(lost)} file(s). Run `praxino verify`.")

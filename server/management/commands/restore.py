@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from annotator_app.selectors.lost_secrets import lost_secrets
 from server.backups.restoring import restore
 from server.management.base import PraxinoCommand
 
@@ -26,6 +27,8 @@ class Command(PraxinoCommand):
         except OSError as error:
             raise CommandError(f"Cannot restore {file}: {error}") from error
         self.stdout.write(f"Restored {file}.")
+        for advice in lost_secrets():
+            self.stdout.write(advice)
         if held:
             self.stdout.write(
                 f"Paid studies on hold: {held}. Nothing is paid until each has been reconciled and "
