@@ -12,6 +12,7 @@ from annotator_app.models.jobs import Lane
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.models.visits import Exposure
 from annotator_app.selectors.frames import open_video_reader
 from annotator_app.services.grading import Lists, rubric_for
 from annotator_app.services.jobs import enqueue
@@ -136,9 +137,14 @@ def _move(search: Search, old: str, new: str) -> None:
 
 @transaction.atomic
 def delete_search(*, search: Search) -> None:
-    """For one that was set up wrongly. Once anybody has seen it, it can only be paused."""
-    if search.crowd == Search.Crowd.PEOPLE and search.nodes.exclude(exposures=None).exists():
-        raise ConflictError("People have seen this search, so it is kept. Pause it instead.")
+    """For one that was set up wrongly. Its probes and its confirmation go with it.
+
+    Once anybody has seen one of them, it can only be paused.
+    """
+    if Exposure.objects.filter(node__search__in=[search, *search.follow_ups.all()]).exists():
+        raise ConflictError(
+            "People have seen this search's clips, so it is kept. Pause it instead."
+        )
     if search.kind == Search.Kind.CONFIRMATION and search.source_id:
         Node.objects.filter(search=search.source_id).update(confirmation="")
         replan(search_id=search.source_id)

@@ -4,6 +4,7 @@ from django.db.models import F
 
 from annotator_app.core.sheets import from_sheet
 from annotator_app.models.searches import Node
+from annotator_app.models.visits import Response
 from annotator_app.selectors.studies import demand, expected_visits
 from annotator_app.services.nodes import record_model_answers
 from annotator_app.services.planning import advance_search
@@ -212,3 +213,16 @@ def test_the_root_holds_the_chosen_square_of_the_chosen_frames(finished, api):
 def test_the_tree_takes_a_constant_number_of_queries(finished, api, django_assert_max_num_queries):
     with django_assert_max_num_queries(5):
         tree(api, finished)
+
+
+def test_deleting_a_search_never_takes_the_answers_to_its_probes(project, run_jobs, api):
+    study = live_study(project)
+    run_jobs()
+    search = study.searches.get()
+    api.post(f"/api/v1/searches/{search.pk}/pause/")
+    root = search.nodes.get(depth=0)
+    api.post(f"/api/v1/nodes/{root.pk}/probes/", {"part": "oar", "points": [[0.5, 0.5]]})
+    run_jobs()
+    arrival(study).go_on()
+    assert api.delete(f"/api/v1/searches/{search.pk}/").status_code == 409
+    assert Response.objects.count() == 1
