@@ -94,7 +94,7 @@ def trim_video(
 def _add_clip(
     source: Video, cut: Cut, stored: StoredFile, origin: Annotation | None, labelling: Labelling
 ) -> Video:
-    """Accepted labels stay accepted; any others become their author's draft."""
+
     clip = register_video(
         project=source.project,
         stored=stored,
@@ -110,10 +110,17 @@ def _add_clip(
         create_annotation(
             video=clip,
             labelling=labels,
-            status=Status.ACCEPTED if origin.status == Status.ACCEPTED else Status.DRAFT,
+            status=_status_after_trim(origin),
             user=origin.author,
             author_kind=origin.author_kind,
             author_name=origin.author_name,
             origin_models=origin.origin_models,
         )
     return clip
+
+
+def _status_after_trim(origin: Annotation) -> Status:
+    """Accepted labels stay accepted. Others are their author's draft or, with none, for review."""
+    if origin.status == Status.ACCEPTED:
+        return Status.ACCEPTED
+    return Status.DRAFT if origin.author_id else Status.SUBMITTED

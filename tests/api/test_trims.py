@@ -14,8 +14,8 @@ from tests.support.videos import ready_video
 
 @pytest.fixture
 def trim(api, run_jobs):
-    def make(video, *clips):
-        job = api.post(f"/api/v1/videos/{video.pk}/trims/", {"clips": clips}).json()
+    def make(video, *clips, **more):
+        job = api.post(f"/api/v1/videos/{video.pk}/trims/", {"clips": clips} | more).json()
         run_jobs()
         return [Video.objects.get(pk=pk) for pk in Job.objects.get(pk=job["id"]).result["videos"]]
 
@@ -57,6 +57,14 @@ def test_ones_own_draft_stays_a_draft(project, owner, trim):
     annotate(source, [track()], status="draft", user=owner)
     [clip] = trim(source, {"start": 0, "end": 20})
     assert list(clip.annotations.values_list("status", "author")) == [("draft", owner.pk)]
+
+
+@pytest.mark.parametrize("kind", ["crowd", "consensus", "import"])
+def test_work_that_no_member_could_hand_in_goes_to_review(project, trim, kind):
+    source = ready_video(project)
+    work = annotate(source, [track()], status="submitted", author_kind=kind, author_name="them")
+    [clip] = trim(source, {"start": 0, "end": 20}, annotation=work.pk)
+    assert list(clip.annotations.values_list("status", flat=True)) == ["submitted"]
 
 
 def test_a_bad_request_starts_no_job(api, project):
