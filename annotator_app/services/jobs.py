@@ -64,7 +64,7 @@ def _join_or_save(job: Job) -> Job:
     waiting = Job.objects.filter(key=job.key, status=JobStatus.PENDING, attempts=0)
     while True:
         # The update locks the waiting job, so it cannot start before the caller has committed.
-        if waiting.update(due_at=Least("due_at", Value(job.due_at))):
+        if waiting.update(due_at=Least("due_at", Value(job.due_at)), cancel_requested=False):
             return waiting.get()
         try:
             with transaction.atomic():

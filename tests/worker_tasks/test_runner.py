@@ -58,6 +58,11 @@ def test_of_jobs_with_one_key_one_waits_and_one_runs(ask):
     assert take() == second
 
 
+def test_asking_again_is_not_swallowed_by_a_cancelled_job(ask):
+    cancel_job(job=ask(key="same"))
+    assert work(ask(key="same")) == "done"
+
+
 def test_a_job_that_keeps_failing_stops_with_its_cause_and_can_be_retried(ask, monkeypatch):
     told = []
     monkeypatch.setattr(handlers, "trial_failed", told.append, raising=False)
