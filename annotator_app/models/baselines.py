@@ -81,6 +81,11 @@ class RunVideo(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "video"], name="video_once_in_a_run")]
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether the run recorded labels for it, even if their annotation has since gone."""
+        return self.annotation_version > 0
+
     @cached_property
     def clip(self) -> Clip:
         return Clip.from_json(self.facts)

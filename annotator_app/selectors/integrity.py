@@ -40,7 +40,7 @@ def needed_files() -> dict[str, str]:
         needed |= dict.fromkeys(chunks, f"upload {upload.pk}")
     for pk, name in Import.objects.exclude(upload="").values_list("pk", "upload"):
         needed[name] = f"import {pk}"
-    labelled = RunVideo.objects.filter(annotation__isnull=False).select_related("run")
+    labelled = RunVideo.objects.filter(annotation_version__gt=0).select_related("run")
     for row in labelled.only("video", "run__project", "run__created_at").iterator():
         needed[recorded_name(row.run, row.video_id)] = row.run.name
     return needed

@@ -154,7 +154,7 @@ def _copy_data(run: BaselineRun, original: BaselineRun, progress: Progress) -> N
     rows = list(original.videos.all())
     for done, row in enumerate(rows):
         progress(0, f"Copying the labels: {done:,} of {len(rows):,} videos")
-        if row.use != Use.UNSCORED:
+        if row.has_labels:
             recorded = storage.read(recorded_name(original, row.video_id))
             storage.save(recorded_name(run, row.video_id), recorded)
         row.pk, row.run = None, run

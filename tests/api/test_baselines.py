@@ -8,9 +8,14 @@ from django.core.management import CommandError, call_command
 from PIL import Image
 
 from annotator_app import storage
+from annotator_app.core.segmentation.dataset import Settings
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.selectors.baselines import results_of, run_folder
+from annotator_app.selectors.integrity import needed_files
+from annotator_app.services.baseline_data import recorded_plan
+from annotator_app.services.baselines import start_run
+from annotator_app.services.jobs import no_progress
 from tests.support.factories import annotate, api_for, member, track, video_row
 from tests.support.scenes import SIDE, corner, scene_video, small_dataset
 
@@ -89,6 +94,17 @@ def test_a_repeat_uses_the_recorded_labels_and_a_new_run_the_new_ones(api, proje
 
     video.delete()
     assert "deleted for good" in api.post(f"{first}repeat/").json()["error"]["message"]
+
+
+def test_a_repeat_copies_the_labels_of_a_video_that_is_not_scored(project, owner):
+    small_dataset(project)
+    scene_video(project, "dog", "test", origin_models=["Baselines run 1"])
+    first = start_run(project=project, user=owner, settings=Settings())
+    recorded_plan(run=first, progress=no_progress)
+    repeat = project.baseline_runs.create(options=first.options, repeat_of=first)
+    recorded_plan(run=repeat, progress=no_progress)
+    assert repeat.data["videos"]["unscored"] == 1
+    assert [name for name in needed_files() if not storage.exists(name)] == []
 
 
 def test_a_small_project_is_told_what_it_lacks(api, project, run_jobs):
