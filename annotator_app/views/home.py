@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotator_app.models.videos import Video
+from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.access import projects_of
 from annotator_app.selectors.bin import binned_projects
 
@@ -14,7 +14,8 @@ from annotator_app.selectors.bin import binned_projects
 def home(request: HttpRequest) -> HttpResponse:
     videos = Video.objects.filter(project=OuterRef("pk")).values("project")
     count = Coalesce(videos.annotate(count=Count("pk")).values("count"), 0)
-    projects = projects_of(request.user).annotate(video_count=count)
+    cover = videos.filter(status=VideoStatus.READY).order_by("pk").values("pk")[:1]
+    projects = projects_of(request.user).annotate(video_count=count, cover=cover)
     context = {"projects": projects, "binned": binned_projects(request.user)}
     return render(request, "home.html", context)
 

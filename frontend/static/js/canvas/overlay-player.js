@@ -33,7 +33,7 @@ function legendEntry([name, rgb] = ["no valid pair", [128, 128, 128]]) {
 }
 
 /**
- * The page has the controls #play, #frame, #shown and #position.
+ * The page includes player_controls.html.
  * @param {Video} video
  * @param {Panel[]} panels
  */
@@ -42,7 +42,12 @@ export function playOverlays(video, panels) {
   const shown = find("#shown", HTMLInputElement);
   const play = find("#play", HTMLButtonElement);
   const count = Number(slider.max) + 1;
-  const playing = () => play.ariaPressed === "true";
+  let playing = false;
+  /** @param {boolean} on */
+  const setPlaying = (on) => {
+    playing = on;
+    play.textContent = on ? "Pause" : "Play";
+  };
   /** @param {number} frame */
   const urlsAt = (frame) => [`${video.frames}${frame}/`, ...panels.map((p) => p.overlay(frame, p.choice.value))];
 
@@ -52,7 +57,7 @@ export function playOverlays(video, panels) {
 
   /** @param {number} frame */
   function layersAt(frame) {
-    const wanted = Array.from({ length: playing() ? AHEAD : 1 }, (_, k) => urlsAt((frame + k) % count));
+    const wanted = Array.from({ length: playing ? AHEAD : 1 }, (_, k) => urlsAt((frame + k) % count));
     loading = new Map(wanted.flat().map((url) => [url, loading.get(url) ?? load(url)]));
     for (const [url, layer] of loading) layer.catch(() => loading.delete(url));
     return Promise.all(wanted[0].map((url) => /** @type {Promise<Layer>} */ (loading.get(url))));
@@ -71,7 +76,7 @@ export function playOverlays(video, panels) {
       const entries = pairs.map((id) => legendEntry(video.pairs[id]));
       legend.replaceChildren(...(entries.length ? entries : [h("li", { class: "muted" }, "Only background")]));
     });
-    find("#position").textContent = `Frame ${frame} of 0–${count - 1}`;
+    find("#position").textContent = `Frame ${frame} / ${count - 1}`;
   }
 
   /** Draw until the pictures agree with the controls, moving them on while playing. */
@@ -80,16 +85,16 @@ export function playOverlays(video, panels) {
     busy = true;
     const asked = () => urlsAt(slider.valueAsNumber).join();
     try {
-      for (let drawn = ""; playing() || drawn !== asked(); ) {
+      for (let drawn = ""; playing || drawn !== asked(); ) {
         const frame = slider.valueAsNumber;
         drawn = asked();
-        const due = playing() && sleep(1000 / video.fps);
+        const due = playing && sleep(1000 / video.fps);
         draw(frame, await layersAt(frame));
         await due;
-        if (playing() && slider.valueAsNumber === frame) slider.valueAsNumber = (frame + 1) % count;
+        if (playing && slider.valueAsNumber === frame) slider.valueAsNumber = (frame + 1) % count;
       }
     } catch (error) {
-      play.ariaPressed = "false";
+      setPlaying(false);
       toastError(error);
     } finally {
       busy = false;
@@ -97,7 +102,7 @@ export function playOverlays(video, panels) {
   }
 
   play.addEventListener("click", () => {
-    play.ariaPressed = String(!playing());
+    setPlaying(!playing);
     follow();
   });
   for (const control of [slider, shown, ...panels.map(({ choice }) => choice)]) control.addEventListener("input", follow);

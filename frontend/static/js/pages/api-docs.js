@@ -4,6 +4,12 @@ import { find } from "../lib/dom.js";
 
 const place = find("#api");
 
+// Swagger UI has a dark theme, which this class switches on.
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followScheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+dark.addEventListener("change", followScheme);
+followScheme();
+
 /**
  * Swagger UI's list of calls alone: this page has its own heading, landmarks and sign-in.
  * @param {any} system

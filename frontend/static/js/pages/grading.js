@@ -4,7 +4,7 @@ import { find, h } from "../lib/dom.js";
 import { focusOn, refill } from "../lib/focus.js";
 import { sleep } from "../lib/time.js";
 import { toastError } from "../lib/toast.js";
-import { counted } from "../lib/words.js";
+import { counted, twoPlaces } from "../lib/words.js";
 import { verdictButton } from "../studies/verdicts.js";
 
 /** @type {Record<string, string>} */
@@ -106,7 +106,7 @@ async function showVerdicts() {
 async function showAgreement() {
   const { pairs } = await api("GET", `${study}grader-agreement/`);
   find("#agreement").replaceChildren(...pairs.map((/** @type {any} */ { graders, share, answers, kappa }) => {
-    const figure = kappa === null ? "" : ` (Cohen's κ = ${kappa.toFixed(2)})`;
+    const figure = kappa === null ? "" : ` (Cohen's κ = ${twoPlaces(kappa)})`;
     return h("p", {}, `${graders.join(" and ")} agree on ${Math.round(100 * share)}% of ${counted(answers, "answer")}${figure}.`);
   }));
 }

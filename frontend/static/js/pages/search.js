@@ -15,7 +15,7 @@ import { Tree } from "../studies/tree.js";
 const OUTCOMES = {
   grading: ["warn", "The search waits for a grader."],
   confirming: ["info", "Fresh panels are confirming the result."],
-  root_unrecognised: ["bad", "People do not recognise the starting clip, so there is nothing to reduce. Start again from a larger square or other frames."],
+  root_unrecognised: ["bad", "The starting clip is not recognised, so there is nothing to reduce. Start again from a larger square or other frames."],
   exhausted: ["warn", "No minimal video was found in what is left of the tree. Undo a prune, or extend a node."],
 };
 
@@ -47,7 +47,7 @@ function say(notice) {
 function showState(nodes) {
   const { status, answers, waiting, places } = search;
   Object.assign(find("#status"), { textContent: status, className: `badge ${status === "finished" ? "good" : status}` });
-  const totals = [counted(answers, "answer"), waiting && `${waiting} ungraded`, places && `${counted(places, "place")} open`];
+  const totals = [answers && counted(answers, "answer"), waiting && `${waiting} ungraded`, places && `${counted(places, "place")} open`];
   find("#totals").textContent = totals.filter(Boolean).join(" · ");
   say(search.error ? ["bad", search.error] : OUTCOMES[search.outcome]);
   if (!may.steer) return;
@@ -68,7 +68,7 @@ function showResults(results) {
       choose(node);
     };
     const state = ["confirmed", "refuted"].includes(node.confirmation) ? `, ${node.confirmation}` : "";
-    return h("button", { onclick }, `${RESULTS[node.result]}: ${sizeOf(node)}, rate ${rateOf(node)}${state}`);
+    return h("button", { class: "small", onclick }, `${RESULTS[node.result]}: ${sizeOf(node)}, rate ${rateOf(node)}${state}`);
   }));
 }
 

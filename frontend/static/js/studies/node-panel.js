@@ -3,6 +3,7 @@ import { allPages, api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { refill } from "../lib/focus.js";
 import { toastError } from "../lib/toast.js";
+import { twoPlaces } from "../lib/words.js";
 import { RESULTS, answersOf, playingCanvas, rateOf, sizeOf } from "./nodes.js";
 import { askForProbe } from "./probe.js";
 import { verdictButton } from "./verdicts.js";
@@ -41,7 +42,7 @@ export class NodePanel {
     this.nodeId = node.id;
     const confirmation = node.confirmation === "pending" ? "being confirmed" : node.confirmation;
     refill(this.facts, [
-      h("h3", {}, `${RESULTS[node.result] ?? node.label} · ${sizeOf(node)}`),
+      h("h2", {}, `${RESULTS[node.result] ?? node.label} · ${sizeOf(node)}`),
       h("div", { class: "backdrop" }, playingCanvas(node)),
       h("div", { class: "row" },
         h("span", { class: "badge" }, node.state === "minimal" ? "recognised" : node.state),
@@ -94,13 +95,14 @@ export class NodePanel {
 
 /** @param {Node} node */
 function figures(node) {
-  const interval = node.interval?.map((end) => end.toFixed(2)).join(" to ");
+  const interval = node.interval?.map(twoPlaces).join(" to ");
   const source = node.fresh_panel ? " in a fresh panel" : "";
+  const otherwise = node.rate === null ? "No answers yet." : `Its published rate is ${rateOf(node)}.`;
   return [
-    interval ? `Rate ${rateOf(node)} (95%: ${interval}): ${node.right} right of ${answersOf(node)}${source}.` : "No answers yet.",
+    interval ? `Rate ${rateOf(node)} (95%: ${interval}): ${node.right} right of ${answersOf(node)}${source}.` : otherwise,
     node.ungraded && `${node.ungraded} not yet graded.`,
     node.in_flight && `${node.in_flight} looking now.`,
-    node.probability !== null && `Probability of being minimal: ${node.probability.toFixed(2)}.`,
+    node.probability !== null && `Probability of being minimal: ${twoPlaces(node.probability)}.`,
     node.result && node.result !== "minimal" && "It is left out of the minimal-video statistics.",
   ].filter(Boolean);
 }

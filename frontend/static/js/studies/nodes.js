@@ -1,6 +1,6 @@
 /** A node's loop, and its rate in words. */
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/words.js";
+import { counted, twoPlaces } from "../lib/words.js";
 import { Loop, sheetClip } from "./loop.js";
 
 /**
@@ -65,6 +65,6 @@ export const sizeOf = (node) => `${node.side} px, ${counted(node.frames.length, 
 export function rateOf(node) {
   const total = answersOf(node);
   if (node.rate === null && !total) return "–";
-  const range = [node.right, node.right + node.ungraded].map((count) => (count / total).toFixed(2));
-  return (node.rate?.toFixed(2) ?? range.join("–")) + (node.exploratory ? "†" : "");
+  const range = [node.right, node.right + node.ungraded].map((count) => twoPlaces(count / total));
+  return (node.rate === null ? range.join("–") : twoPlaces(node.rate)) + (node.exploratory ? "†" : "");
 }
