@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 TRAIN, TEST = "train", "test"
@@ -68,7 +69,7 @@ def split(items: Iterable[Item], test_share: float, seed: int) -> dict[int, str]
             place(family, side)
         else:
             waiting.append(family)
-    for family in sorted(waiting, key=lambda f: (-len(f), _lot(f, seed))):
+    for family in sorted(waiting, key=partial(_turn, seed=seed)):
         pairs = Counter(item.pair for item in family if not item.binned)
         short = sum(n * shortfall(counts[pair], n) for pair, n in pairs.items()) / pairs.total()
         # Rounding within many rare pairs would starve one side, so the total breaks near ties.
@@ -79,5 +80,7 @@ def split(items: Iterable[Item], test_share: float, seed: int) -> dict[int, str]
     return sides
 
 
-def _lot(family: list[Item], seed: int) -> bytes:
-    return hashlib.sha256(f"{seed}:{min(item.content for item in family)}".encode()).digest()
+def _turn(family: list[Item], seed: int) -> tuple[int, bytes]:
+    """The largest families go first, and the seed orders equal ones. The bin plays no part."""
+    contents = [item.content for item in family if not item.binned]
+    return -len(contents), hashlib.sha256(f"{seed}:{min(contents)}".encode()).digest()

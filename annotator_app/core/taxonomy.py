@@ -49,6 +49,12 @@ class Taxonomy:
         """The pair with exactly these names, or None if they do not make a valid one."""
         return self._by_names.get((actor, action or ""))
 
+    def lacks(self, actor: str, actions: Iterable[str]) -> set[str]:
+        """Which of a track's labels are not allowed. An actor that has no name yet has none."""
+        if actor not in self.actors:
+            return {actor} - {""}
+        return {f"{actor}-{action}" for action in actions if not self.pair(actor, action)}
+
     def find_actor(self, text: str) -> str | None:
         """The actor that `text` names, whatever its letter case and spacing."""
         return _find(text, self.actors)

@@ -136,6 +136,7 @@ class Revision(models.Model):
     reason = models.CharField(max_length=40)
     track_count = models.PositiveIntegerField()
     content = models.BinaryField()  # The REST shape, as JSON under zlib.
+    renamings_seen = models.PositiveIntegerField(default=0)  # How many the project had had by then.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

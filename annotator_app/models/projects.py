@@ -33,6 +33,7 @@ class Project(Binnable):
 
     name = models.CharField(max_length=200)
     taxonomy_json = models.TextField()
+    renamings = models.JSONField(default=list)  # Every `Renaming` of its labels, oldest first.
     generated = models.BooleanField(default=False)  # The demo, whose clips are not real footage.
     created_at = models.DateTimeField(auto_now_add=True)
 

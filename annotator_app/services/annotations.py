@@ -177,7 +177,13 @@ def _needs_no_review(annotation: Annotation) -> bool:
         and annotation.author is not None
         and works_alone(annotation.author, annotation.video.project_id)
         and not annotation.video.annotations.filter(status=Status.ACCEPTED).exists()
+        and not _removed_labels(labelling_of(annotation), annotation.video.project.taxonomy)
     )
+
+
+def _removed_labels(labelling: Labelling, taxonomy: Taxonomy) -> list[str]:
+    lacking = (taxonomy.lacks(t.actor, (s.action for s in t.actions)) for t in labelling.tracks)
+    return sorted(set[str]().union(*lacking))
 
 
 @transaction.atomic
@@ -186,8 +192,14 @@ def restore_revision(*, revision: Revision, user: User) -> Annotation:
     annotation = lock(revision.annotation)
     if not can_edit(user, annotation):
         raise ForbiddenError("You can restore only an annotation that you can edit.")
-    keep_revision(annotation=annotation, reason="before restoring")
     labelling = labelling_in(revision)
+    removed = _removed_labels(labelling, annotation.video.project.taxonomy)
+    if removed and annotation.status == Status.ACCEPTED:
+        raise ConflictError(
+            f"That state uses {', '.join(removed[:5])}, which the taxonomy no longer has, and "
+            "exports use this annotation. Add the label again in Settings, then restore."
+        )
+    keep_revision(annotation=annotation, reason="before restoring")
     annotation.tracks.all().delete()
     store_changes(
         annotation=annotation, tracks=labelling.tracks, labelled_frames=labelling.labelled_frames

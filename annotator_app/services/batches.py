@@ -1,7 +1,7 @@
 """Making an annotation batch: cutting videos into tasks, with gold and practice among them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -12,6 +12,7 @@ from annotator_app.core.labels.checks import check_frames
 from annotator_app.core.segments import outlines_on, segments, tracks_within
 from annotator_app.models.annotations import Status
 from annotator_app.models.batches import Batch, CrowdTask
+from annotator_app.models.bulk import insert_rows, json_text
 from annotator_app.models.projects import Project
 from annotator_app.models.studies import Study
 from annotator_app.models.videos import Video, VideoStatus
@@ -36,6 +37,14 @@ INSTRUCTIONS: dict[str, str] = {
     "it is and what it is doing. Play on, and correct the box whenever it drifts. Mark the frame "
     "on which the actor leaves the picture.",
 }
+
+
+class Cut(NamedTuple):
+    """The part of a video that one task covers."""
+
+    first: int
+    last: int
+    frames: list[int]
 
 
 @transaction.atomic
@@ -65,45 +74,57 @@ def create_batch(
         debrief=DEBRIEF,
     )
     batch.save()
-    known = [*gold_videos, practice_video]
-    tasks = [
-        task
-        for video in _videos_to_label(project, videos)
-        if video.pk not in known
-        for task in _tasks_on(batch, video, (frames or {}).get(video.pk))
-    ]
-    if not tasks:
+    counts = _frame_counts(project, videos)
+    for known in (*gold_videos, practice_video):
+        counts.pop(known or 0, None)
+    if not counts:
         raise InputError("There is no video to label. Add some, or choose ones that have labels.")
-    if strays := set(frames or {}) - {task.video_id for task in tasks if task.frames}:
-        raise InputError(f"Frames are given for video {min(strays)}, which is not to be outlined.")
-    tasks += _answered_tasks(batch, gold_videos, Role.GOLD)
-    tasks += _answered_tasks(batch, [practice_video] if practice_video else [], Role.PRACTICE)[:1]
-    CrowdTask.objects.bulk_create(tasks, batch_size=500)
+    chosen = _checked_frames(batch, counts, frames or {})
+    answered = _answered_tasks(batch, gold_videos, Role.GOLD)
+    answered += _answered_tasks(batch, [practice_video] if practice_video else [], Role.PRACTICE)[
+        :1
+    ]
+    work = (
+        (pk, cut.first, cut.last, json_text(cut.frames))
+        for pk, count in counts.items()
+        for cut in _cuts(batch, count, chosen.get(pk))
+    )
+    insert_rows(CrowdTask(batch=batch), "video first last frames", work)
+    CrowdTask.objects.bulk_create(answered, batch_size=500)
     return batch
 
 
-def _videos_to_label(project: Project, ids: Sequence[int]) -> list[Video]:
-    ready = project.videos.filter(status=VideoStatus.READY).only("frame_count", "project")
+def _frame_counts(project: Project, ids: Sequence[int]) -> dict[int, int]:
+    """Of the videos to label, by id."""
+    ready = project.videos.filter(status=VideoStatus.READY).order_by("pk")
     if not ids:
-        return list(ready.exclude(has_annotation(status=Status.ACCEPTED)).order_by("pk"))
-    found = ready.in_bulk(ids)
-    if missing := [pk for pk in ids if pk not in found]:
+        ready = ready.exclude(has_annotation(status=Status.ACCEPTED))
+    counts = dict(ready.values_list("pk", "frame_count"))
+    if missing := [pk for pk in ids if pk not in counts]:
         raise InputError(f"This project has no ready video with the id {missing[0]}.")
-    return list(found.values())
+    return {pk: counts[pk] for pk in sorted(ids)} if ids else counts
 
 
-def _tasks_on(batch: Batch, video: Video, frames: Sequence[int] | None) -> Iterator[CrowdTask]:
+def _checked_frames(
+    batch: Batch, counts: Mapping[int, int], frames: Mapping[int, Sequence[int]]
+) -> dict[int, list[int]]:
+    chosen = {pk: sorted({*frames[pk]}) for pk in sorted(frames)}
+    for pk, numbers in chosen.items():
+        if pk not in counts or batch.mode == Batch.Mode.TRACKS:
+            raise InputError(f"Frames are given for video {pk}, which is not to be outlined.")
+        with wire.reading(f"Video {pk}"):
+            check_frames(numbers, Video(frame_count=counts[pk]))
+    return chosen
+
+
+def _cuts(batch: Batch, frame_count: int, frames: list[int] | None) -> list[Cut]:
+    """A video's tasks."""
     if batch.mode == Batch.Mode.TRACKS:
-        for first, last in segments(video.frame_count, batch.segment_frames, batch.overlap_frames):
-            yield CrowdTask(batch=batch, video=video, first=first, last=last)
-        return
-    chosen = sorted(set(frames or frames_to_label(video.frame_count)))
-    if frames:
-        with wire.reading(f"Video {video.pk}"):
-            check_frames(chosen, video)
-    first = max(chosen[0] - CONTEXT_FRAMES, 0)
-    last = min(chosen[-1] + CONTEXT_FRAMES, video.frame_count - 1)
-    yield CrowdTask(batch=batch, video=video, first=first, last=last, frames=chosen)
+        spans = segments(frame_count, batch.segment_frames, batch.overlap_frames)
+        return [Cut(first, last, []) for first, last in spans]
+    frames = frames or frames_to_label(frame_count)
+    first, last = frames[0] - CONTEXT_FRAMES, frames[-1] + CONTEXT_FRAMES
+    return [Cut(max(first, 0), min(last, frame_count - 1), frames)]
 
 
 def _answered_tasks(batch: Batch, ids: Sequence[int], role: CrowdTask.Role) -> list[CrowdTask]:
@@ -114,7 +135,8 @@ def _answered_tasks(batch: Batch, ids: Sequence[int], role: CrowdTask.Role) -> l
         is_tracked = all(len(track.boxes) for track in labelling.tracks)
         if not (is_tracked if batch.mode == Batch.Mode.TRACKS else complete):
             continue
-        for task in _tasks_on(batch, annotation.video, spread(complete, 5)):
+        for cut in _cuts(batch, annotation.video.frame_count, spread(complete, 5)):
+            task = CrowdTask(batch=batch, video=annotation.video, **cut._asdict())
             if (answer := within_task(labelling, task)).tracks:
                 task.role, task.answer = role, wire.write_labelling(answer)
                 tasks.append(task)

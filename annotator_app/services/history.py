@@ -1,13 +1,13 @@
 """Earlier states of annotations."""
 
 import zlib
-from collections.abc import Mapping
 from datetime import timedelta
 
 import orjson
 from django.utils import timezone
 
 from annotator_app.core.labels import Labelling, wire
+from annotator_app.core.labels.renaming import Renaming
 from annotator_app.models.annotations import Annotation, Revision
 from annotator_app.models.projects import Project
 from annotator_app.selectors.annotations import labelling_json
@@ -20,11 +20,13 @@ def keep_revision(*, annotation: Annotation, reason: str) -> None:
     annotation.snapshot_at = timezone.now()
     if annotation.version:
         data = labelling_json(annotation)
-        content = _packed(data)
-        annotation.revisions.update_or_create(
-            version=annotation.version,
-            defaults={"reason": reason, "track_count": len(data["tracks"]), "content": content},
-        )
+        kept = {
+            "reason": reason,
+            "track_count": len(data["tracks"]),
+            "content": _packed(data),
+            "renamings_seen": len(_renamings(annotation)),
+        }
+        annotation.revisions.update_or_create(version=annotation.version, defaults=kept)
 
 
 def revision_is_due(annotation: Annotation) -> bool:
@@ -32,25 +34,17 @@ def revision_is_due(annotation: Annotation) -> bool:
 
 
 def labelling_in(revision: Revision) -> Labelling:
-    return wire.read_labelling(_unpacked(revision.content))
+    """With today's names: it follows every renaming since it was kept."""
+    data = _unpacked(revision.content)
+    for renaming in _renamings(revision.annotation)[revision.renamings_seen :]:
+        data = Renaming(**renaming).labelling(data)
+    return wire.read_labelling(data)
 
 
-def rename_in_history(
-    *, project: Project, actors: Mapping[str, str], actions: Mapping[str, str]
-) -> None:
-    """Earlier states follow a renaming too, so that restoring one gives today's names."""
-    revisions = Revision.objects.filter(annotation__video__project=project)
-    for pk in list(revisions.values_list("pk", flat=True)):
-        row = Revision.objects.filter(pk=pk)
-        data, changed = _unpacked(row.values_list("content", flat=True).get()), False
-        for track in data["tracks"]:
-            changed |= track["actor"] in actors
-            track["actor"] = actors.get(track["actor"], track["actor"])
-            for span in track["actions"]:
-                changed |= span["action"] in actions
-                span["action"] = actions.get(span["action"], span["action"])
-        if changed:
-            row.update(content=_packed(data))
+def _renamings(annotation: Annotation) -> list[wire.Json]:
+    """Read afresh, since one may have come after the request read its project."""
+    project = Project.with_binned.filter(pk=annotation.video.project_id)
+    return list(project.values_list("renamings", flat=True).get())
 
 
 def _packed(data: wire.Json) -> bytes:

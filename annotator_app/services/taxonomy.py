@@ -1,17 +1,23 @@
 """Changing a project's taxonomy while its labels stay valid."""
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
+import orjson
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Case, Count, F, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Cast
 
 from annotator_app.core.errors import ConflictError, InputError
+from annotator_app.core.labels.renaming import Renaming
 from annotator_app.core.taxonomy import NONE, Taxonomy
-from annotator_app.models.annotations import OPEN, Annotation, Track
+from annotator_app.models.annotations import OPEN, Annotation, Track, VideoLabel
+from annotator_app.models.batches import Attempt, CrowdTask
+from annotator_app.models.bulk import AT_ONCE, json_text, update_rows
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video
-from annotator_app.services.history import rename_in_history
 from annotator_app.services.video_labels import refresh_video_labels
 
 Renames = dict[str, str]
@@ -21,21 +27,29 @@ Renames = dict[str, str]
 def change_taxonomy(
     *, project: Project, taxonomy: Taxonomy, renamed_actors: Renames, renamed_actions: Renames
 ) -> None:
-    """Stored labels follow the renamings. Drafts keep a removed label, to be relabelled."""
-    old = Project.objects.select_for_update().get(pk=project.pk).taxonomy
-    actors = _checked(renamed_actors, old.actors, taxonomy.actors)
-    actions = _checked(renamed_actions, old.actions, taxonomy.actions)
-    if NONE in actions:
+    """Stored labels follow the renamings. Drafts keep a removed label, to be relabelled.
+
+    History is left as it is, and follows the project's `renamings` when it is restored.
+    """
+    stored = Project.objects.select_for_update().get(pk=project.pk)
+    old = stored.taxonomy
+    renaming = Renaming(
+        _checked(renamed_actors, old.actors, taxonomy.actors),
+        _checked(renamed_actions, old.actions, taxonomy.actions),
+    )
+    if NONE in renaming.actions:
         raise InputError(f"The action “{NONE}” has a fixed meaning, and cannot be renamed.")
-    if actors or actions:
-        _rename_in_tracks(project, actors, actions)
-        rename_in_history(project=project, actors=actors, actions=actions)
-    pairs = ((actors.get(p.actor, p.actor), actions.get(p.action, p.action)) for p in old.pairs)
-    if not (all(taxonomy.pair(*pair) for pair in pairs) and {*old.actors} <= {*taxonomy.actors}):
-        _refuse_orphans(project, taxonomy)
-    _update_chosen_pairs(project, taxonomy, actors, actions)
-    project.taxonomy = taxonomy
-    project.save(update_fields=["taxonomy_json"])
+    kept = (taxonomy.pair(renaming.actor(p.actor), renaming.action(p.action)) for p in old.pairs)
+    if not (all(kept) and {*map(renaming.actor, old.actors)} <= {*taxonomy.actors}):
+        _refuse_orphans(project, taxonomy, renaming)
+        _refuse_orphaned_choices(project, taxonomy, renaming)
+    project.taxonomy, project.renamings = taxonomy, stored.renamings
+    if renaming:
+        _rename_in_tracks(project, renaming)
+        _rename_in_videos(project, renaming)
+        _rename_in_crowd_work(project, renaming)
+        project.renamings.append(asdict(renaming))
+    project.save(update_fields=["taxonomy_json", "renamings"])
 
 
 def _checked(renames: Renames, old: tuple[str, ...], new: tuple[str, ...]) -> Renames:
@@ -48,46 +62,18 @@ def _checked(renames: Renames, old: tuple[str, ...], new: tuple[str, ...]) -> Re
     return {before: after for before, after in renames.items() if before != after}
 
 
-def _rename_in_tracks(project: Project, actors: Renames, actions: Renames) -> None:
+def _labels_of(tracks: QuerySet[Track], *more: str) -> Iterator[tuple[Any, ...]]:
+    """Each track's action spans, its actor, and more columns. Django's own JSON reader is slow."""
+    for spans, *rest in tracks.values_list(Cast("actions", TextField()), "actor", *more):
+        yield orjson.loads(spans), *rest
+
+
+def _refuse_orphans(project: Project, taxonomy: Taxonomy, renaming: Renaming) -> None:
     tracks = Track.objects.filter(annotation__video__project=project)
-    changed: dict[int, int] = {}
-    columns = ("pk", "annotation", "annotation__video", "actor", "actions", "summary")
-    for pk, annotation, video, actor, spans, summary in list(tracks.values_list(*columns)):
-        if actor in actors or any(span["action"] in actions for span in spans):
-            changed[annotation] = video
-            Track.objects.filter(pk=pk).update(
-                actor=actors.get(actor, actor),
-                actions=[s | {"action": actions.get(s["action"], s["action"])} for s in spans],
-                summary=_renamed_summary(summary, actions),
-            )
-    ids = list(changed)
-    for start in range(0, len(ids), 500):  # A new version tells open editors.
-        Annotation.with_binned.filter(pk__in=ids[start : start + 500]).update(
-            version=F("version") + 1
-        )
-    refresh_video_labels(video_ids=list(set(changed.values())))
-
-
-def _renamed_summary(summary: list[list[Any]], actions: Renames) -> list[list[Any]]:
-    """Actions that are merged share one row, or their actor would count twice."""
-    rows: dict[str, list[Any]] = {}
-    for action, frames, area in summary:
-        row = rows.setdefault(name := actions.get(action, action), [name, 0, 0])
-        row[1:] = row[1] + frames, row[2] + area
-    return list(rows.values())
-
-
-def _refuse_orphans(project: Project, taxonomy: Taxonomy) -> None:
-    tracks = Track.objects.filter(annotation__video__project=project).exclude(actor="")
     uses: Counter[str] = Counter()
-    finished = tracks.exclude(annotation__status__in=OPEN).values_list("actor", "actions")
-    for actor, spans in finished.iterator():
-        if actor not in taxonomy.actors:
-            uses[actor] += 1
-        else:
-            uses.update(
-                {f"{actor}-{s['action']}" for s in spans if not taxonomy.pair(actor, s["action"])}
-            )
+    for spans, actor in _labels_of(tracks.exclude(annotation__status__in=OPEN)):
+        actions = (renaming.action(span["action"]) for span in spans)
+        uses.update(taxonomy.lacks(renaming.actor(actor), actions))
     if uses:
         listed = ", ".join(f"{name} ({count:,})" for name, count in uses.most_common(5))
         raise ConflictError(
@@ -97,14 +83,58 @@ def _refuse_orphans(project: Project, taxonomy: Taxonomy) -> None:
         )
 
 
-def _update_chosen_pairs(
-    project: Project, taxonomy: Taxonomy, actors: Renames, actions: Renames
-) -> None:
+def _refuse_orphaned_choices(project: Project, taxonomy: Taxonomy, renaming: Renaming) -> None:
     chosen = Video.with_binned.filter(project=project, primary_is_chosen=True)
-    for video in chosen.exclude(primary_actor=""):
-        before = video.primary_actor, video.primary_action
-        actor, action = actors.get(before[0], before[0]), actions.get(before[1], before[1])
-        if not taxonomy.pair(actor, action):
-            raise ConflictError(f"{actor}-{action} is the chosen primary pair of “{video.name}”.")
-        if (actor, action) != before:
-            chosen.filter(pk=video.pk).update(primary_actor=actor, primary_action=action)
+    columns = ("name", "primary_actor", "primary_action")
+    for name, actor, action in chosen.exclude(primary_actor="").values_list(*columns):
+        if not taxonomy.pair(*(pair := (renaming.actor(actor), renaming.action(action)))):
+            raise ConflictError(f"{'-'.join(pair)} is the chosen primary pair of “{name}”.")
+
+
+def _rename_in_tracks(project: Project, renaming: Renaming) -> None:
+    tracks = Track.objects.filter(annotation__video__project=project)
+    if not renaming.actions:
+        tracks = tracks.filter(actor__in=renaming.actors)
+    tracks = tracks.annotate(summary_text=Cast("summary", TextField()))
+    changes, annotations = [], set()
+    for spans, actor, summary, pk, owner in _labels_of(tracks, "summary_text", "pk", "annotation"):
+        if actor in renaming.actors or any(span["action"] in renaming.actions for span in spans):
+            derived = renaming.spans(spans), renaming.summary(orjson.loads(summary))
+            changes.append((pk, renaming.actor(actor), *map(json_text, derived)))
+            annotations.add(owner)
+    update_rows(Track, "actor actions summary", changes)
+    ids = sorted(annotations)
+    for start in range(0, len(ids), AT_ONCE):  # A new version tells open editors.
+        changed = Annotation.with_binned.filter(pk__in=ids[start : start + AT_ONCE])
+        changed.update(version=F("version") + 1)
+
+
+def _rename_in_videos(project: Project, renaming: Renaming) -> None:
+    """Their labels are counted again only where two became one, or the largest became `none`."""
+    videos = Video.with_binned.filter(project=project)
+    labels = VideoLabel.objects.filter(video__in=videos)
+    _rename_columns(labels, actor=renaming.actors, action=renaming.actions)
+    _rename_columns(videos, primary_actor=renaming.actors, primary_action=renaming.actions)
+    twice = labels.values("video", "actor", "action").annotate(rows=Count("pk")).filter(rows__gt=1)
+    stale = videos.filter(Q(pk__in=twice.values("video")) | Q(primary_action=NONE))
+    refresh_video_labels(video_ids=list(stale.values_list("pk", flat=True)))
+
+
+def _rename_columns(rows: QuerySet[Any], **columns: Renames) -> None:
+    for column, names in columns.items():
+        if cases := [When(**{column: old}, then=Value(new)) for old, new in names.items()]:
+            rows.filter(**{f"{column}__in": names}).update(**{column: Case(*cases)})
+
+
+def _rename_in_crowd_work(project: Project, renaming: Renaming) -> None:
+    """Gold answers, and work that has yet to reach the review queue, are kept in the REST shape."""
+    tasks = CrowdTask.objects.filter(batch__study__project=project)
+    waiting = Attempt.objects.filter(is_delivered=False, task__batch__study__project=project)
+    for rows, field in (tasks, "answer"), (waiting, "labels"):
+        stored = rows.filter(**{f"{field}__isnull": False}).values_list("pk", field)
+        changes = [
+            (pk, json_text(renamed))
+            for pk, data in stored.iterator()
+            if (renamed := renaming.labelling(data)) != data
+        ]
+        update_rows(rows.model, field, changes)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, ForbiddenError, InputError
 from annotator_app.models.annotations import Status
+from annotator_app.models.bulk import insert_rows
 from annotator_app.models.projects import Invitation, Membership, Project, Role, at_least
 from annotator_app.models.review import Assignment
 from annotator_app.models.users import User, digest_of
@@ -88,8 +89,5 @@ def assign_videos(
     elif missing := {*(ids := list(video_ids))} - {*videos.values_list("pk", flat=True)}:
         raise InputError(f"The project has no ready video with the id {min(missing)}.")
     turns = cycle(people)
-    rows = [Assignment(video_id=pk, user_id=next(turns)) for pk in ids for _ in range(copies)]
-    existing = Assignment.objects.filter(video__project=project)
-    before = existing.count()
-    Assignment.objects.bulk_create(rows, ignore_conflicts=True, batch_size=2_000)
-    return existing.count() - before
+    rows = ((pk, next(turns)) for pk in ids for _ in range(copies))
+    return insert_rows(Assignment(), "video user", rows, skip_existing=True)

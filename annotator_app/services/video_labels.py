@@ -8,6 +8,7 @@ from django.db import transaction
 from annotator_app.core.labels import PairSummary
 from annotator_app.core.taxonomy import NONE
 from annotator_app.models.annotations import Status, Track, VideoLabel
+from annotator_app.models.bulk import insert_rows, update_rows
 from annotator_app.models.videos import Video
 
 BATCH = 500
@@ -19,23 +20,15 @@ def refresh_video_labels(*, video_ids: Sequence[int]) -> None:
         ids = video_ids[start : start + BATCH]
         pairs = _accepted_pairs(ids)
         VideoLabel.objects.filter(video__in=ids).delete()
-        VideoLabel.objects.bulk_create(
-            VideoLabel(
-                video_id=pk, actor=p.actor, action=p.action, instances=p.instances, frames=p.frames
-            )
-            for pk, rows in pairs.items()
-            for p in rows
-        )
-        changes = defaultdict(list)
+        labels = ((pk, p.actor, p.action, p.instances, p.frames) for pk in pairs for p in pairs[pk])
+        insert_rows(VideoLabel(), "video actor action instances frames", labels)
+        changes = []
         videos = Video.with_binned.filter(pk__in=ids, primary_is_chosen=False)
         for pk, *current in videos.values_list("pk", "primary_actor", "primary_action"):
             acting = ((p.actor, p.action) for p in pairs.get(pk, []) if p.action not in ("", NONE))
             if (primary := next(acting, ("", ""))) != tuple(current):
-                changes[primary].append(pk)
-        for (actor, action), changed in changes.items():
-            Video.with_binned.filter(pk__in=changed).update(
-                primary_actor=actor, primary_action=action
-            )
+                changes.append((pk, *primary))
+        update_rows(Video, "primary_actor primary_action", changes)
 
 
 def _accepted_pairs(video_ids: Sequence[int]) -> dict[int, list[PairSummary]]:

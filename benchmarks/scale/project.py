@@ -1,6 +1,7 @@
 """A generated project of any size, with a team at work on it. Its videos share one clip."""
 
 import math
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import cycle
@@ -23,6 +24,7 @@ from benchmarks.scale.rows import copies
 from tests.support.clips import clip_bytes
 
 FRAMES = 60
+EMPTY_REVISION = zlib.compress(b'{"labelled_frames": [], "tracks": []}')
 
 
 def make_project(name: str, owner: User, videos: int) -> Project:
@@ -43,7 +45,7 @@ def make_project(name: str, owner: User, videos: int) -> Project:
     copies(VideoLabel(instances=1, frames=FRAMES), "video actor action", labels)
     comment = Comment(author=owner, text="Look at the tail.", frame=10)
     copies(comment, "annotation", zip(waiting))
-    revision = Revision(version=1, reason="submitted", track_count=2, content=b"")
+    revision = Revision(version=1, reason="submitted", track_count=2, content=EMPTY_REVISION)
     copies(revision, "annotation", zip(waiting))
     copies(Assignment(), "video user", zip(ids, cycle(user.pk for user in team)))
     job = Job(kind="videos.index", lane="media", project=project, status="done", title="Index")

@@ -2,6 +2,8 @@ import pytest
 
 from annotator_app import storage
 from annotator_app.models.videos import Video
+from annotator_app.models.visits import Participant
+from annotator_app.services.batches import create_batch
 from tests.support.factories import annotate, track, video_row
 from tests.support.videos import ready_video
 
@@ -126,3 +128,101 @@ def test_an_actor_counts_once_when_two_of_its_actions_merge(api, project, base):
     body = api.get(f"{base}/taxonomy/").json() | {"renamed_actions": {"running": "walking"}}
     assert api.put(f"{base}/taxonomy/", body).status_code == 200
     assert list(video.labels.values_list("action", "instances", "frames")) == [("walking", 1, 60)]
+
+
+def test_history_follows_only_the_renamings_since_it_was_kept(api, owner, project, base):
+    def swap(first, second):
+        body = api.get(f"{base}/taxonomy/").json()
+        body["renamed_actors"] = {first: second, second: first}
+        assert api.put(f"{base}/taxonomy/", body).status_code == 200
+
+    work = annotate(video_row(project), [track("dog")], status="draft", user=owner)
+    swap("dog", "cat")
+    api.post(f"/api/v1/annotations/{work.pk}/submit/")
+    swap("cat", "adult")
+    swap("adult", "car")
+    assert api.post(f"/api/v1/revisions/{work.revisions.get().pk}/restore/").status_code == 200
+    assert work.tracks.get().actor == "car"
+
+
+def test_gold_answers_and_undelivered_crowd_work_follow_a_renaming(api, project, base):
+    gold = annotate(video_row(project), [track("dog")]).video
+    video_row(project)
+    batch = create_batch(project=project, name="Outlines", gold_videos=[gold.pk])
+    task = batch.tasks.get(role="gold")
+    person = Participant.objects.create(identity="someone", provider="link")
+    attempt = task.attempts.create(
+        visit=batch.study.visits.create(participant=person),
+        participant=person,
+        position=0,
+        expires_at=gold.created_at,
+        labels=task.answer,
+    )
+    body = api.get(f"{base}/taxonomy/").json() | {"renamed_actors": {"dog": "cat"}}
+    assert api.put(f"{base}/taxonomy/", body).status_code == 200
+    task.refresh_from_db()
+    attempt.refresh_from_db()
+    assert [task.answer["tracks"][0]["actor"], attempt.labels["tracks"][0]["actor"]] == ["cat"] * 2
+
+
+def edit(api, annotation, *ops):
+    annotation.refresh_from_db()
+    body = {"id": f"edit-{annotation.version}", "version": annotation.version, "ops": ops}
+    assert api.post(f"/api/v1/annotations/{annotation.pk}/edits/", body).status_code == 200
+    annotation.refresh_from_db()
+
+
+def test_history_cannot_bring_a_removed_label_into_accepted_work(api, owner, project, base):
+    work = annotate(video_row(project), [track("dog")], status="draft", user=owner)
+    api.post(f"/api/v1/annotations/{work.pk}/submit/")
+    edit(api, work, {"op": "track", "id": 1, "actor": "cat"})
+    taxonomy = api.get(f"{base}/taxonomy/").json()
+    assert api.put(f"{base}/taxonomy/", without(taxonomy, "dog")).status_code == 200
+
+    restore = f"/api/v1/revisions/{work.revisions.get().pk}/restore/"
+    refused = api.post(restore)
+    assert refused.status_code == 409
+    assert "uses dog" in refused.json()["error"]["message"]
+    assert (work.status, work.tracks.get().actor) == ("accepted", "cat")
+    api.put(f"{base}/taxonomy/", taxonomy)
+    assert api.post(restore).status_code == 200
+
+
+def test_solo_work_with_a_removed_label_counts_only_once_relabelled(api, owner, project, base):
+    work = annotate(video_row(project), [track("dog")], [], status="draft", user=owner)
+    api.put(f"{base}/taxonomy/", without(api.get(f"{base}/taxonomy/").json(), "dog"))
+    edit(api, work, {"op": "complete", "frames": [10]})
+    assert work.status == "draft"
+    edit(api, work, {"op": "track", "id": 1, "actor": "cat"})
+    assert work.status == "accepted"
+
+
+def test_the_bin_makes_no_difference_to_a_split(api, project, base):
+    def split():
+        api.post(f"{base}/split/", {"test_percent": 30, "afresh": True})
+        return dict(project.videos.values_list("pk", "split"))
+
+    videos = [video_row(project, sha256=f"{number:064}") for number in range(10)]
+    before = split()
+    for number, video in enumerate(videos):  # Unrelated videos, then copies of some that stay.
+        binned = video_row(
+            project, sha256=video.sha256 if number > 5 else str(number), split="test"
+        )
+        api.delete(f"/api/v1/videos/{binned.pk}/")
+    assert split() == before
+    assert list(before.values()).count("test") == 3
+
+
+@pytest.mark.parametrize(
+    ("renaming", "primary"),
+    [
+        ({"renamed_actors": {"cat": "dog"}}, ("dog", "running")),
+        ({"renamed_actions": {"eating": "none"}}, ("cat", "running")),
+    ],
+)
+def test_the_largest_pair_is_found_again_after_a_merge(api, project, base, renaming, primary):
+    tracks = [track("adult", "eating", side=40), track("cat", side=31), track("dog", side=30)]
+    video = annotate(video_row(project), tracks).video
+    api.put(f"{base}/taxonomy/", api.get(f"{base}/taxonomy/").json() | renaming)
+    video.refresh_from_db()
+    assert (video.primary_actor, video.primary_action) == primary
