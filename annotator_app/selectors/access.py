@@ -1,14 +1,17 @@
 """Who may see and do what. To a non-member, a project and all in it does not exist."""
 
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from django.db.models import F, Model, QuerySet
+from django.db.models import BigIntegerField, F, Model, QuerySet
 from django.http import Http404
 
 from annotator_app.core.errors import ForbiddenError
 from annotator_app.models.base import Binnable
 from annotator_app.models.projects import Membership, Project, Role, at_least
 from annotator_app.models.users import User
+from annotator_app.selectors.prepared import Statement, statement
 
 Row = TypeVar("Row", bound=Model)
 
@@ -27,12 +30,27 @@ def visible(user: Any, rows: type[Row] | QuerySet[Row]) -> QuerySet[Row]:
 
 def get_for(user: Any, rows: type[Row] | QuerySet[Row], pk: int, role: str = Role.VIEWER) -> Row:
     """One row, in one query, for a member with at least this role. Sets `my_role` on it."""
-    query: Any = visible(user, rows)
-    path = "__".join(filter(None, [query.model.PROJECT, "memberships__role"]))
-    for row in query.filter(pk=pk).annotate(my_role=F(path)).order_by():
+    if abs(pk) > BigIntegerField.MAX_BIGINT:
+        raise Http404
+    if isinstance(rows, QuerySet):
+        found: Iterable[Any] = _with_role(rows, user.pk, pk)
+    else:
+        found = rows._default_manager.raw(*_statement_for(rows)(user.pk, pk))
+    for row in found:
         _require(row.my_role, role)
         return row
     raise Http404
+
+
+def _with_role(rows: type[Row] | QuerySet[Row], user_id: int, pk: int) -> QuerySet[Row]:
+    query: Any = visible(User(pk=user_id), rows)
+    path = "__".join(filter(None, [query.model.PROJECT, "memberships__role"]))
+    return query.filter(pk=pk).annotate(my_role=F(path)).order_by()
+
+
+@cache
+def _statement_for(model: type[Model]) -> Statement:
+    return statement(partial(_with_role, model))
 
 
 def projects_of(user: Any) -> QuerySet[Project]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import orjson
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.urls import path
@@ -15,6 +16,7 @@ from rest_framework import serializers
 from annotator_app.api.fields import whole
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
+from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.recruiting import is_paid
 from annotator_app.selectors.steps import Step, consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
@@ -63,14 +65,19 @@ def _entrance_html(joining_by: str, first: bytes) -> str:
     return render_to_string("studies/participant.html", context)
 
 
-def _study(link_key: str) -> Study:
-    return get_object_or_404(Study, link_key=link_key, project__deleted_at=None)
+def _studies(link_key: str) -> QuerySet[Study]:
+    return Study.objects.filter(link_key=link_key, project__deleted_at=None)
+
+
+@prepared
+def _front_of_study(link_key: str) -> QuerySet[Any, Any]:
+    return _studies(link_key).values_list("status", "consent")
 
 
 @in_json
 def _arrive(request: HttpRequest, link_key: str) -> dict[str, Any]:
     limit_arrivals(request)
-    study = _study(link_key)
+    study = get_object_or_404(_studies(link_key))
     arrival = _ARRIVAL.run_validation(json_body(request))
     browser = arrival["browser_id"]
     if study.status != Study.Status.LIVE or is_paid(study):
@@ -89,9 +96,10 @@ def join(request: HttpRequest, link_key: str) -> HttpResponse:
     """Nothing is stored until the person has agreed; the page's script then opens the visit."""
     if request.method == "POST":
         return _arrive(request, link_key=link_key)
-    study = _study(link_key)
-    first = consent_step(study) if study.status == Study.Status.LIVE else None
-    return entrance_page("link", first)
+    for status, consent in _front_of_study(link_key):
+        first = consent_step(Study(consent=consent)) if status == Study.Status.LIVE else None
+        return entrance_page("link", first)
+    raise Http404
 
 
 @public
