@@ -91,6 +91,7 @@ def _new_page(context: BrowserContext) -> Page:
     session = context.new_cdp_session(page)
     session.send("Network.enable")
     session.send("Network.setCacheDisabled", {"cacheDisabled": True})
+    session.send("Network.clearBrowserCache")  # The line above does not reach a page's workers.
     # For this one path, Label Studio's server would itself call out.
     session.send("Network.setBlockedURLs", {"urls": ["*heidi-tips*"]})
     return page
