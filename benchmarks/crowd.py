@@ -11,7 +11,6 @@ import random
 import tempfile
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +22,7 @@ import numpy as np
 import orjson
 import psutil
 
-from benchmarks.harness import Server
+from benchmarks.harness import Server, add_video, wait_until
 from benchmarks.report import Report
 from tests.fakes import prolific
 from tests.support.clips import clip_bytes
@@ -69,14 +68,6 @@ class Browser:
             self.ask(step["leave_url"])
 
 
-def wait_until(condition: Callable[[], Any]) -> Any:
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.1)
-    raise TimeoutError("The study was not ready after two minutes.")
-
-
 def call(api: httpx.Client, path: str, body: Any = None, method: str = "POST") -> Any:
     response = api.request(method, path, json=body)
     if response.is_error:
@@ -87,10 +78,9 @@ def call(api: httpx.Client, path: str, body: Any = None, method: str = "POST") -
 def make_study(api: httpx.Client, people: int) -> tuple[int, str]:
     """Gives the project's id and the study's path."""
     project = call(api, "projects/", {"name": f"Crowd {time.time()}"})["id"]
-    video = api.post(f"projects/{project}/videos/", files={"file": ("a.mp4", clip_bytes())}).json()
-    wait_until(lambda: api.get(f"videos/{video['id']}/").json()["status"] == "ready")
+    video = add_video(api, project, "a.mp4", clip_bytes())
     study = f"studies/{call(api, f'projects/{project}/studies/', {'name': 'Crowd'})['id']}/"
-    root = {"video": video["id"], "video_frames": [2, 9], "x": 10, "y": 10, "strategy": "paper"}
+    root = {"video": video, "video_frames": [2, 9], "x": 10, "y": 10, "strategy": "paper"}
     words = {"objects": ["boat"], "actions": ["moving"]}
     for action in ACTIONS:
         call(
@@ -98,7 +88,8 @@ def make_study(api: httpx.Client, people: int) -> tuple[int, str]:
             f"{study}searches/",
             root | {"action_type": action, "words": words, "panel": people},
         )
-    wait_until(lambda: all(row["places"] for row in api.get(f"{study}searches/").json()["results"]))
+    searches = f"{study}searches/"
+    wait_until(lambda: all(row["places"] for row in api.get(searches).json()["results"]), "places")
     return project, study
 
 
@@ -109,7 +100,7 @@ def launch_on(fake: prolific.FakeProlific, api: httpx.Client, people: int) -> tu
     terms = {"account": account, "reward": "0.50", "budget": "5000", "wave_size": people}
     total = call(api, f"{study}recruiting/", terms, "PATCH")["estimate"]["total"]
     call(api, f"{study}recruiting/launch/", {"confirmed_total": total})
-    [listing] = wait_until(lambda: fake.open_to(fake.worker_id(0)))
+    [listing] = wait_until(lambda: fake.open_to(fake.worker_id(0)), "the listing")
     urls = [urlsplit(fake.entrance(fake.accept(listing, fake.worker_id(n)))) for n in range(people)]
     return study, [f"{url.path}?{url.query}" for url in urls]
 

@@ -21,7 +21,7 @@ import psutil
 from playwright.sync_api import Browser, BrowserContext, Page
 
 from annotator_app.core.video import Picture, write_clip
-from benchmarks.harness import Server, chromium
+from benchmarks.harness import Server, add_video, chromium
 from benchmarks.report import CACHE, Report
 
 TRACKS, KEYS, FPS, BITS = 50, 100, 30, 12
@@ -81,9 +81,7 @@ def box_track(clip: Clip, rng: random.Random) -> dict[str, Any]:
 def add_clip(api: httpx.Client, project: int, clip: Clip) -> int:
     """Upload a clip, label it, and wait for its background jobs."""
     with clip_file(clip).open("rb") as file:
-        video: int = api.post(f"projects/{project}/videos/", files={"file": file}).json()["id"]
-    while api.get(f"videos/{video}/").json()["status"] == "processing":
-        time.sleep(0.1)
+        video = add_video(api, project, f"{clip.name}.mp4", file)
     rng = random.Random(0)
     tracks = [box_track(clip, rng) for _ in range(TRACKS)]
     api.post(f"videos/{video}/annotations/", json={"tracks": tracks}).raise_for_status()

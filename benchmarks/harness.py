@@ -8,12 +8,12 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Self, TypeVar
 
 import httpx
 
@@ -24,6 +24,7 @@ PRAXINO = [sys.executable, "-P", str(Path(__file__).parent.parent / "manage.py")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
+Found = TypeVar("Found")
 
 # A port is chosen long before its server binds it, and must stay free while that server is down. So
 # each process takes them in turn from a block of its own, below the range of outgoing connections.
@@ -35,6 +36,24 @@ def free_port() -> int:
     while True:
         with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_ports))):
             return port
+
+
+def wait_until(is_so: Callable[[], Found], what: str, seconds: float = 120) -> Found:
+    """Ask ten times a second, and give the first answer that is true."""
+    deadline = time.monotonic() + seconds
+    while not (found := is_so()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.1)
+    return found
+
+
+def add_video(api: httpx.Client, project: int, name: str, content: bytes | IO[bytes]) -> int:
+    """Upload a video, and give its id once it is ready."""
+    added = api.post(f"projects/{project}/videos/", files={"file": (name, content)})
+    video: int = added.raise_for_status().json()["id"]
+    wait_until(lambda: api.get(f"videos/{video}/").json()["status"] == "ready", name)
+    return video
 
 
 class Server:

@@ -16,7 +16,7 @@ import httpx
 
 from annotator_app.core.reduction import Settings, Stimulus
 from annotator_app.core.results.forecast import Design, Planned, forecast
-from benchmarks.harness import PRAXINO, Server
+from benchmarks.harness import PRAXINO, Server, add_video
 from benchmarks.report import Report
 
 JOBS, ROUNDS, SIDE, FRAMES = 4, 3, 24, (0, 1)
@@ -71,9 +71,7 @@ def _study(client: httpx.Client) -> int:
         return client.post(path, **request).raise_for_status().json()["id"]  # type: ignore[arg-type]
 
     project = post("projects/", json={"name": "Workers"})
-    video = post(f"projects/{project}/videos/", files={"file": ("a.mp4", clip_bytes())})
-    while client.get(f"videos/{video}/").json()["status"] == "processing":
-        time.sleep(0.1)
+    video = add_video(client, project, "a.mp4", clip_bytes())
     study = post(f"projects/{project}/studies/", json={"name": "Rehearsed"})
     root = {"video": video, "video_frames": FRAMES, "x": 0, "y": 0, "extent": SIDE, "side": SIDE}
     words = {"action_type": "Rowing", "words": {"objects": ["boat"], "actions": ["rowing"]}}

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from benchmarks.harness import wait_until
 from tests.fakes.receiver import receiving
-from tests.support.servers import wait_until
 
 
 def test_a_webhook_is_added_and_tested(page, site, project):

@@ -12,9 +12,10 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from benchmarks.harness import wait_until
 from tests.faults.people import People
 from tests.support.backups import rows_in
-from tests.support.servers import open_folder, wait_until
+from tests.support.servers import open_folder
 from tests.support.stacks import ManyMachines, OneMachine
 
 DISK_MB = 256

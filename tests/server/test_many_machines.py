@@ -9,10 +9,11 @@ import zipfile
 import httpx
 import pytest
 
+from benchmarks.harness import wait_until
 from tests.faults.people import People
 from tests.support.backups import KEPT, manifest_of, rows_in, unpack
 from tests.support.clips import clip_bytes, read_number
-from tests.support.servers import one_pass_only, open_folder, wait_until
+from tests.support.servers import one_pass_only, open_folder
 from tests.support.stacks import ManyMachines, OneMachine, compose_config
 
 pytestmark = one_pass_only

@@ -8,7 +8,7 @@ from contextlib import suppress
 import httpx
 
 from annotator_app.core.sheets import from_sheet
-from benchmarks.harness import Server
+from benchmarks.harness import Server, add_video, wait_until
 from tests.support.participants import SimulatedParticipant
 from tests.support.studies import RIGHT, WORDS, WRONG, textured_clip
 
@@ -26,7 +26,7 @@ class Onlookers:
         self.known, self.nodes, self.lock = {}, set(), threading.Lock()
 
     def __call__(self, frames):
-        wait_until(lambda: self.knows(frames.tobytes()))
+        wait_until(lambda: self.knows(frames.tobytes()), "the stimulus", 240)
         node = self.known[frames.tobytes()]
         return RIGHT if node["side"] >= self.side and len(node["frames"]) > 1 else WRONG
 
@@ -44,17 +44,9 @@ class Onlookers:
                 self.nodes.add(node["id"])
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def start_study(api, name, data, **search):
     project = api.post("projects/", json={"name": "Minimal"}).json()["id"]
-    video = api.post(f"projects/{project}/videos/", files={"file": (name, data)}).json()["id"]
-    wait_until(lambda: api.get(f"videos/{video}/").json()["status"] == "ready")
+    video = add_video(api, project, name, data)
     trials = {"practice_trials": 0, "catch_trials": 0}
     study = api.post(f"projects/{project}/studies/", json={"name": "Pilot", **trials}).json()
     search |= {"video": video, "action_type": "Rowing", "words": WORDS}
@@ -78,11 +70,17 @@ def run_with_a_kill(server, api, link, search, cliff):
     with ThreadPoolExecutor(AT_ONCE) as pool:
         crowd = [pool.submit(send_people) for _ in range(AT_ONCE)]
         try:
-            wait_until(lambda: len(stored) >= 15 or any(person.done() for person in crowd))
+            wait_until(
+                lambda: len(stored) >= 15 or any(person.done() for person in crowd), "answers", 240
+            )
             assert api.get(f"searches/{search}/").json()["status"] == "running"
             server.kill()
             server.start()
-            wait_until(lambda: api.get(f"searches/{search}/").json()["status"] == "finished")
+            wait_until(
+                lambda: api.get(f"searches/{search}/").json()["status"] == "finished",
+                "the end",
+                240,
+            )
         finally:
             over.set()
     for person in crowd:

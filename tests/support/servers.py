@@ -11,14 +11,13 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
-from benchmarks.harness import free_port
+from benchmarks.harness import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 QUICK = ("-c", "fsync=off")
@@ -35,14 +34,6 @@ def program(name):
     places = [ROOT / ".cache/servers/bin", *os.get_exec_path(), *debian]
     found = shutil.which(name, path=os.pathsep.join(map(str, places)))
     return found or pytest.skip(f"needs {name}: run script/ci-services install")
-
-
-def wait_until(is_so, what, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := is_so()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.1)
-    return found
 
 
 @contextmanager
