@@ -17,9 +17,6 @@ INSTRUCTIONS = (
     "or two what object you see and what action is taking place.\n\nSome clips are very hard. "
     "Give your best guess, or type “don't know”. Please do not zoom the page."
 )
-ANNOTATION_INSTRUCTIONS = (
-    "You will mark who does what in short videos. A practice task comes first."
-)
 DEBRIEF = (
     "Your answers help to find out what people see in video. Please do not describe the clips to "
     "anyone who might take part."

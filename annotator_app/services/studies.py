@@ -5,15 +5,11 @@ from typing import Any
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.projects import Project
 from annotator_app.models.searches import Search
-from annotator_app.models.studies import ANNOTATION_INSTRUCTIONS, Study
+from annotator_app.models.studies import Study
 
 
-def create_study(
-    *, project: Project, name: str, kind: str = Study.Kind.RECOGNITION, **settings: Any
-) -> Study:
-    if kind == Study.Kind.ANNOTATION:
-        settings.setdefault("instructions", ANNOTATION_INSTRUCTIONS)
-    return Study.objects.create(project=project, name=name, kind=kind, **settings)
+def create_study(*, project: Project, name: str, **settings: Any) -> Study:
+    return Study.objects.create(project=project, name=name, **settings)
 
 
 def update_study(*, study: Study, **settings: Any) -> None:

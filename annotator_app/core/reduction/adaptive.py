@@ -15,7 +15,6 @@ from annotator_app.core.reduction.outlook import Outlook, outlook_for
 from annotator_app.core.reduction.stimulus import Stimulus, family, is_temporal, route
 from annotator_app.core.reduction.strategy import Progress, Strategy
 
-WAVE = 10  # people worth recruiting at once
 MOST_IN_FLIGHT = 30  # beyond this, an arrival would be sent out on stale news
 DECIDED = 0.9  # how sure the tree must be to call a node recognised, or not
 
@@ -46,7 +45,6 @@ class AdaptiveStrategy(Strategy):
         progress.open = [target for target in targets if target]
         if progress.open and total.in_flight < MOST_IN_FLIGHT:
             progress.places = {min(progress.open, key=lambda n: evidence.tally(n).in_flight): 1}
-            progress.wanted = max(0, WAVE - total.in_flight)
         progress.waiting |= total.in_flight > 0 or (total.ungraded > 0 and not progress.found)
         return progress
 

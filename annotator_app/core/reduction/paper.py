@@ -18,7 +18,6 @@ class PaperStrategy(Strategy):
             walk.begin(start)
         progress = walk.progress
         progress.places = self.lacking(progress.open, evidence.tally)
-        progress.wanted = sum(progress.places.values())
         return progress
 
 

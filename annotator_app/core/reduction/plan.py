@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from annotator_app.core.reduction.evidence import Tally
-from annotator_app.core.reduction.stimulus import Kind, Rules, Stimulus, family
+from annotator_app.core.reduction.stimulus import Kind, Stimulus
 
 Status = Literal["running", "waiting", "done", "root_unrecognised", "exhausted"]
 State = Literal["untested", "open", "recognised", "unrecognised", "minimal", "pruned"]
@@ -30,14 +29,12 @@ class Result:
 
 @dataclass(frozen=True)
 class Node:
-    """A stimulus in the tree. Its rate is `exploratory` unless a fixed panel gave it."""
+    """A stimulus in the tree."""
 
     state: State
     parent: Stimulus | None
     cut: str | None
     depth: int
-    tally: Tally
-    exploratory: bool
 
 
 @dataclass(frozen=True)
@@ -45,16 +42,14 @@ class Plan:
     """The state of a search. The tree is laid out on first use: arrivals need only `next`.
 
     `places` can be given out without planning again: all that fixed panels still lack, or one of
-    an adaptive search. `wanted` is how many more people are worth recruiting now.
+    an adaptive search.
     `confirmations` keeps the outcome of every confirmation, even if the search then moved on.
     """
 
     status: Status
     places: dict[Assignment, int]
-    wanted: int
     results: list[Result]
     confirmations: dict[Stimulus, Confirmation]
-    rules: Rules = field(repr=False)
     lay_out: Callable[[], dict[Stimulus, Node]] = field(repr=False, compare=False)
 
     @property
@@ -73,13 +68,3 @@ class Plan:
     def nodes(self) -> dict[Stimulus, Node]:
         """Every stimulus worth drawing, parents first."""
         return self.lay_out()
-
-    @cached_property
-    def edges(self) -> list[tuple[Stimulus, str, Stimulus]]:
-        """Every (parent, cut, child) among the nodes; a shared child has several."""
-        return [
-            (parent, cut, child)
-            for parent in self.nodes
-            for cut, child in family(parent, self.rules)
-            if child in self.nodes
-        ]

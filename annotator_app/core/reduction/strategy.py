@@ -26,7 +26,6 @@ class Progress:
     found: dict[Stimulus, float] = field(default_factory=dict)  # with P(minimal)
     open: list[Stimulus] = field(default_factory=list)  # nodes that it is working on
     places: dict[Stimulus, int] = field(default_factory=dict)
-    wanted: int = 0
     waiting: bool = False
 
 
@@ -65,13 +64,11 @@ class Strategy(ABC):
         return Plan(
             status=status,
             places=places,
-            wanted=progress.wanted + sum(lacking.values()),
             results=[
                 Result(stimulus, stimulus.kind(rules), chance, confirmations.get(stimulus))
                 for stimulus, chance in progress.found.items()
             ],
             confirmations=confirmations,
-            rules=rules,
             lay_out=lambda: self._lay_out(evidence, progress, panels),
         )
 
@@ -114,12 +111,8 @@ class Strategy(ABC):
         nodes: dict[Stimulus, Node] = {}
         for stimulus, (parent, cut) in self._link(shown, progress).items():
             depth = nodes[parent].depth + 1 if parent else 0
-            fresh = evidence.panel(stimulus)
-            has_fresh_panel = fresh.answered >= self.settings.panel
-            tally = fresh if has_fresh_panel else evidence.tally(stimulus)
-            fixed = has_fresh_panel or (self.fixed_panels and tally.answered >= self.settings.panel)
             state = self._state(stimulus, evidence, progress)
-            nodes[stimulus] = Node(state, parent, cut, depth, tally, exploratory=not fixed)
+            nodes[stimulus] = Node(state, parent, cut, depth)
         return nodes
 
     def _state(self, stimulus: Stimulus, evidence: Evidence, progress: Progress) -> State:
