@@ -1,6 +1,5 @@
 """Whole annotations, and their history."""
 
-from difflib import get_close_matches
 from typing import Any, cast
 
 import django_filters
@@ -13,7 +12,6 @@ from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.api.label_shapes import LabellingSerializer
-from annotator_app.core.errors import InputError
 from annotator_app.core.labels import wire
 from annotator_app.core.labels.checks import count_beyond_edge
 from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Revision, Status
@@ -30,8 +28,6 @@ HEAD = [
     *("origin_models", "scores", "created_at", "updated_at", "submitted_at"),
 ]
 BODY = {*HEAD, "labelled_frames", "tracks"}  # What was fetched can be posted again.
-TRACK = {"id", "actor", "actions", "polygons", "boxes"}
-KEY_FRAME = {"frame", "xyxy", "rings", "parts", "mask", "occluded", "outside", "source"}
 
 
 def with_video() -> QuerySet[Annotation]:
@@ -41,18 +37,6 @@ def with_video() -> QuerySet[Annotation]:
 def head(annotation: Annotation) -> dict[str, Any]:
     """An annotation without its tracks. Saves answer with this, so it skips the serializer."""
     return {field: annotation.serializable_value(field) for field in HEAD}
-
-
-def _refuse_unknown_fields(data: dict[str, Any]) -> None:
-    """A misspelt field would otherwise be stored as no labels at all."""
-    tracks = data.get("tracks", [])
-    keys = [
-        key for track in tracks for kind in ("polygons", "boxes") for key in track.get(kind, [])
-    ]
-    for rows, known in ([data], BODY), (tracks, TRACK), (keys, KEY_FRAME):
-        for name in set().union(*rows) - known:
-            hint = "".join(f" Did you mean “{near}”?" for near in get_close_matches(name, known, 1))
-            raise InputError(f"“{name:.40}” is not a field of an annotation.{hint}")
 
 
 class AnnotationHeadSerializer(serializers.ModelSerializer[Annotation]):
@@ -118,7 +102,7 @@ class VideoAnnotations(ApiView):
             require_role(self.user, video.project, Role.REVIEWER)
         body = cast(wire.Json, request.data)
         labelling = wire.read_labelling(body)
-        _refuse_unknown_fields(body)
+        wire.refuse_unknown_fields([body], BODY, "an annotation")
         service.require_valid_labels(labelling, video.project.taxonomy)
         annotation = service.create_annotation(
             video=video, labelling=labelling, status=status, user=self.user

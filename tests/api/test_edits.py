@@ -57,6 +57,18 @@ def test_keys_are_put_and_dropped_by_frame(api, url, send):
     assert "tracks" not in api.get(url, {"known": 3}).json()
 
 
+@pytest.mark.parametrize(
+    ("fields", "meant"),
+    [
+        ({"boxes": [box(0) | {"ocluded": True}]}, "occluded"),
+        ({"polygons": [{"frame": 3, "rings": [square(5, 5, 9)], "outsde": True}]}, "outside"),
+        ({"drop_box": [3]}, "drop_boxes"),
+    ],
+)
+def test_a_misspelt_field_is_refused_by_name(send, fields, meant):
+    assert f"Did you mean “{meant}”?" in send("a", 0, put(**fields)).json()["error"]["message"]
+
+
 def test_a_retry_changes_nothing_even_after_later_edits(api, url, send):
     send("a", 0, put(boxes=[box(0)]))
     send("b", 1, put(boxes=[box(0, left=20)]))

@@ -21,6 +21,7 @@ from annotator_app.core.labels.keyframes import Boxes, Outline
 from annotator_app.core.labels.track import Track
 from annotator_app.core.labels.wire import Json, reading
 
+OP_FIELDS = {"op", "drop_boxes", "drop_polygons", *wire.TRACK_FIELDS}
 MAX_ID_LENGTH = 64
 MAX_PAIRS = 100
 MAX_RINGS = 1_000  # In one outline that is matched with another.
@@ -96,6 +97,7 @@ def edited_frames(
 def _patched(track: Track | None, op: Json, within: range | None) -> Track:
     """Key frames are put by frame, and the actions, if given, replace all the others."""
     with reading(f"Track {op['id']}"):
+        wire.refuse_unknown_fields([op], OP_FIELDS, "a track operation")
         given = wire.read_track(({"actor": track.actor} if track else {}) | op)
         track = track or Track(given.id, given.actor)
         boxes_gone = [*map(wire.integer, op.get("drop_boxes", [])), *given.boxes.frames.tolist()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from operator import attrgetter
 from typing import Any
 
@@ -18,6 +19,8 @@ from annotator_app.core.taxonomy import MAX_NAME
 Json = dict[str, Any]
 MAX_INTEGER = 2**31 - 1
 MAX_TRACKS = 50_000
+TRACK_FIELDS = {"id", "actor", "actions", "polygons", "boxes"}
+KEY_FIELDS = {"frame", "xyxy", "rings", "parts", "mask", "occluded", "outside", "source"}
 
 
 @contextmanager
@@ -38,12 +41,20 @@ def check_track_count(count: int) -> None:
         raise LimitError(f"An annotation holds at most {MAX_TRACKS:,} tracks.")
 
 
+def refuse_unknown_fields(rows: list[Json], known: set[str], what: str) -> None:
+    """A misspelt field that is optional would otherwise be lost without a word."""
+    for field in sorted(set().union(*rows) - known):
+        hint = "".join(f" Did you mean “{near}”?" for near in get_close_matches(field, known, 1))
+        raise InputError(f"“{field:.40}” is not a field of {what}.{hint}")
+
+
 def read_labelling(data: Json) -> Labelling:
     """Tracks without an id are numbered on from the highest one given."""
     with reading("tracks"):
         rows = _list(data.get("tracks", []))
         check_track_count(len(rows))
         given = [integer(row["id"]) for row in rows if row.get("id") is not None]
+        refuse_unknown_fields(rows, TRACK_FIELDS, "a track")
     free = iter(range(max(given, default=0) + 1, 2 * MAX_INTEGER))
     tracks = []
     for position, row in enumerate(rows):
@@ -62,8 +73,10 @@ def read_track(data: Json) -> Track:
     with reading("polygons"):
         outlines = map(read_outline, _list(data.get("polygons", [])))
         track.outlines = sorted(outlines, key=attrgetter("frame"))
+        refuse_unknown_fields(data.get("polygons", []), KEY_FIELDS, "a key frame")
     with reading("boxes"):
         track.boxes = read_boxes(data.get("boxes", []))
+        refuse_unknown_fields(data.get("boxes", []), KEY_FIELDS, "a key frame")
     return track
 
 
