@@ -15,17 +15,20 @@ from annotator_app.core.formats.sources import File
 from annotator_app.core.video.sources import Source
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.services.jobs import Progress
 from annotator_app.services.video_files import release_files, store_video
 from annotator_app.services.videos import checked_name
 
 BATCH = 500
 
 
-def prepare_video(*, project: Project, name: str, files: list[File], undo: ExitStack) -> Video:
+def prepare_video(
+    *, project: Project, name: str, files: list[File], undo: ExitStack, progress: Progress
+) -> Video:
     """Index and store a movie or a folder of frames. The row that it gives is not saved yet."""
     filename = files[0].path.name if len(files) == 1 else f"{files[0].path.parent.name}.zip"
     with storage.scratch_folder() as scratch, Source.at(on_disk(files, scratch)).open() as file:
-        stored = store_video(file=file, filename=filename)
+        stored = store_video(file=file, filename=filename, progress=progress)
     undo.callback(release_files, sha256=stored.sha256)
     video = Video(project=project, name=checked_name(name), status=VideoStatus.READY)
     video.filename, video.size, video.sha256 = stored.filename, stored.size, stored.sha256

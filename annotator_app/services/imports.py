@@ -32,13 +32,13 @@ from annotator_app.selectors.access import require_role, role_of
 from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index
 from annotator_app.services.annotations import require_ready, store_annotations
-from annotator_app.services.exports import mean_rate
 from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
 from annotator_app.services.jobs import Progress, no_progress
 from annotator_app.services.projects import add_labels
 from annotator_app.services.split import align_splits
 
 Report = dict[str, Any]
+READ, FITTED = 0.5, 0.9  # The progress at the end of these stages.
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def import_files(
     options = options or ImportOptions()
     require_role(user, project, Role.OWNER if options.add_labels else Role.ANNOTATOR)
     with (
-        open_source(paths, names, lambda share: progress(0.3 * share, "Reading")) as source,
+        open_source(paths, names, lambda share: progress(READ * share, "Reading")) as source,
         ExitStack() as undo,
     ):
         entry, found = registry.read(
@@ -87,11 +87,14 @@ def import_files(
         taxonomy = rename(found, project.taxonomy, options.mapping, options.add_labels)
         media = Media(source, masks=entry.name == "davis")
         located = _locate(found, chosen, catalogue, media, options.skip_missing)
-        items = []
+        items, each = [], (FITTED - READ) / len(located)
         for done, (video, where) in enumerate(located):
-            progress(0.3 + 0.7 * done / len(located), video.name)
+            step = partial(_report, progress, READ + done * each, each, video.name)
+            step(0)
             if not isinstance(where, Video):
-                where = prepare_video(project=project, name=video.name, files=where, undo=undo)
+                where = prepare_video(
+                    project=project, name=video.name, files=where, undo=undo, progress=step
+                )
             items.append(_Item(video, where, fit(found, video, _target(where, options))))
         _refuse_repeats(items)
         added = [(p.actor, p.action) for p in taxonomy.pairs[len(project.taxonomy.pairs) :]]
@@ -104,6 +107,12 @@ def import_files(
                 before_commit(report)
         undo.pop_all()
     return report
+
+
+def _report(
+    progress: Progress, start: float, length: float, name: str, share: float, message: str = ""
+) -> None:
+    progress(start + length * share, name)
 
 
 def _chosen_video(
@@ -145,7 +154,7 @@ def _target(video: Video, options: ImportOptions) -> Target:
     return Target(
         *(video.name, video.width, video.height, video.frame_count),
         times=partial(_frame_times, video),
-        rate=mean_rate(video) if video.steady_rate else None,
+        rate=video.fps if video.steady_rate else None,
         chosen=bool(options.video),
         annotated_size=options.size,
         frame_offset=options.frame_offset,
@@ -154,7 +163,7 @@ def _target(video: Video, options: ImportOptions) -> Target:
 
 def _frame_times(video: Video) -> np.ndarray:
     if video.steady_rate:
-        return np.arange(video.frame_count) / mean_rate(video)
+        return np.arange(video.frame_count) / video.fps
     return frame_index(video).times
 
 

@@ -24,6 +24,16 @@ def test_a_box_moves_towards_an_outside_key_and_the_last_one_holds():
     assert seen.occluded.tolist() == [True] * 4 + [False] * 2
 
 
+def test_a_long_blend_gives_the_same_outlines_and_bounds_together_as_one_by_one():
+    actor = Track(1, "dog", outlines=[polygon(0, occluded=True), polygon(100, x=200)])
+    frames = range(101)
+    bounds = [[2 * n, 0, 2 * n + 10, 10] for n in frames]
+    assert np.allclose([outline.bounds() for outline in actor.outlines_at(frames)], bounds)
+    assert np.allclose([actor.outline_at(n).bounds() for n in frames], bounds)
+    assert np.allclose(actor.boxes_at(frames).xyxy, bounds)
+    assert actor.boxes_at(frames).occluded.tolist() == [True] * 100 + [False]
+
+
 def test_outlines_blend_between_polygons_only_and_end_with_the_last():
     keys = [
         polygon(1),

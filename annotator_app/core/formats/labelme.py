@@ -61,7 +61,8 @@ def add_rectangle(
     track: TrackBuilder, place: Place, frame: int, corners: np.ndarray, hints: dict[str, Any]
 ) -> None:
     """An object's first rectangle on a frame is its box. Further ones are parts of its outline."""
-    (x1, y1), (x2, y2) = corners.min(axis=0), corners.max(axis=0)
+    xs, ys = corners.T.tolist()
+    x1, y1, x2, y2 = min(xs), min(ys), max(xs), max(ys)
     flags = track.take_hints(frame, hints)
     if frame in track.boxes:
         track.add_rings(place, frame, [np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]])], **flags)

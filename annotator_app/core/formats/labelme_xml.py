@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 from xml.sax.saxutils import escape
 
+import numpy as np
+
 from annotator_app.core.formats import labelme
 from annotator_app.core.formats.building import TrackSet
 from annotator_app.core.formats.found import NO_LABEL, Found, Size
@@ -24,6 +26,7 @@ from annotator_app.core.formats.writing import Entry, Export, LabelledVideo
 from annotator_app.core.geometry import RunLengths
 
 SIDES = ("xmin", "ymin", "xmax", "ymax")
+NO_POINTS = np.zeros((0, 2))
 
 
 def read(source: Source, files: list[File], found: Found) -> None:
@@ -34,14 +37,14 @@ def read(source: Source, files: list[File], found: Found) -> None:
 def _read_frame(
     pictures: dict[tuple[str, str], File], file: File, frame: int, tracks: TrackSet
 ) -> tuple[Size | None, bool]:
-    root = read_xml(file)
+    root, folder = read_xml(file), file.path.parent.name
     for node in root.all("object"):
         with node.place:
             if flag(node.words("deleted")):
                 tracks.found.skipped.add("Objects marked as deleted", node.place)
             else:
-                picture = pictures.get((file.path.parent.name, last_part(node.words("segm/mask"))))
-                _read_object(node, frame, tracks, picture)
+                mask = node.words("segm/mask") if node.all("segm") else ""
+                _read_object(node, frame, tracks, pictures.get((folder, last_part(mask))))
     with root.place:
         size = read_size(root.words("imagesize/ncols"), root.words("imagesize/nrows"))
         return size, flag(root.words("complete") or True)
@@ -52,16 +55,17 @@ def _read_object(node: Node, frame: int, tracks: TrackSet, picture: File | None)
     hints = {"occluded": node.words("occluded")} | labelme.read_hints(node.words("attributes"))
     number = whole(hints.get("track", 0))
     track = tracks.get(number or None, node.words("name"), place, number)
-    corners = points([(pt.words("x"), pt.words("y")) for pt in node.all("polygon/pt")])
+    polygons = node.all("polygon")
+    corners = np.concatenate([NO_POINTS, *(polygon.corners() for polygon in polygons)])
     if picture:
         mask = RunLengths.encode(labelme.covered(read_picture(picture.read())[0]))
         track.add_mask(place, frame, mask, **track.take_hints(frame, hints))
-    elif boxes := node.all("segm/box"):
+    elif boxes := [box for segment in node.all("segm") for box in segment.all("box")]:
         tracks.found.notes.add("Masks whose picture is missing, imported as their box", place)
         labelme.add_rectangle(
             track, place, frame, points([boxes[0].words(s) for s in SIDES]), hints
         )
-    elif node.find("polygon") is None:
+    elif not polygons:
         tracks.found.skipped.add("Objects with no polygon and no mask", place)
     elif node.words("type") == "bounding_box" and len(corners):
         labelme.add_rectangle(track, place, frame, corners, hints)

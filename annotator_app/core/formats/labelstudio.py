@@ -49,7 +49,8 @@ ROW_ENDS = np.array([b'true,"auto":true},', b"true},", b"false},"], dtype=object
 def read(source: Source, files: list[File], found: Found) -> None:
     for file in files:
         data, root = read_json(file)
-        for index, task in enumerate(data) if isinstance(data, list) else [(None, data)]:
+        tasks = enumerate(file.paced(data)) if isinstance(data, list) else [(None, data)]
+        for index, task in tasks:
             with root if index is None else root.at(index) as place:
                 _read_task(task, place, found)
 

@@ -24,6 +24,7 @@ from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sources import File
 
 MAX_XML_DEPTH = 64
+XML_STEP = 4 * 2**20  # Bytes between reports of progress.
 MAX_MASK_PIXELS = 8192 * 8192
 MAX_NUMBER = 1e9
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
@@ -31,7 +32,7 @@ GUARD = re.compile(r"^'(?=[=+@-])")
 JSON_FILLER = re.compile(r"[\s,:]*")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Place:
     """A line of a file, or a path of keys in a JSON file, whose line is looked up on demand.
 
@@ -49,7 +50,7 @@ class Place:
         return f"{text} ({steps.lstrip('.')})" if steps else text
 
     def at(self, *keys: str | int) -> "Place":
-        return Place(self.file, keys=(*(self.keys or ()), *keys))
+        return Place(self.file, 0, (self.keys or ()) + keys)
 
     def error(self, message: str) -> InputError:
         return InputError(plain(f"{self}: {message.rstrip('.')}."))
@@ -60,7 +61,7 @@ class Place:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if not isinstance(error, MALFORMED):
+        if error is None or not isinstance(error, MALFORMED):
             return
         if isinstance(error, KeyError):
             raise self.error(f"{error} is missing") from error
@@ -106,7 +107,7 @@ def read_rows(file: File, columns: int) -> Iterator[tuple[Place, list[str]]]:
     sample = [line for line in lines[:200] if line.strip()] or [""]
     fitting = (s for s in ";\t|," if any(line.count(s) >= columns - 1 for line in sample))
     separator = next(fitting, "," if "," in sample[-1] else " ")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(file.paced(lines), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
@@ -134,39 +135,59 @@ def read_json(file: File) -> tuple[Any, Place]:
 class Node(Element):
     """An XML element that knows where it starts."""
 
-    place: Place
+    __slots__ = ("file", "line")
+    file: File
+    line: int
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line)
 
     def all(self, path: str) -> list["Node"]:
         return self.findall(path)  # type: ignore[return-value]
+
+    def children(self) -> list["Node"]:
+        return list(self)  # type: ignore[arg-type]
 
     def words(self, path: str) -> str:
         """The stripped text of a child; empty if there is none."""
         return (self.findtext(path) or "").strip()
 
+    def corners(self) -> np.ndarray:
+        """A LabelMe polygon's points."""
+        return points([(pt.findtext("x"), pt.findtext("y")) for pt in self.findall("pt")])
 
-class _LocatingBuilder(TreeBuilder):
-    def __init__(self, file: File) -> None:
-        super().__init__(element_factory=Node)
-        self.file, self.depth = file, 0
-        self.parser = DefusedXMLParser(target=self)
 
-    def start(self, tag: Any, attributes: Any, /) -> Any:
-        node: Any = super().start(tag, attributes)
-        node.place = Place(self.file, self.parser.parser.CurrentLineNumber)
-        self.depth += 1
-        if self.depth > MAX_XML_DEPTH:
+def _locating_parser(file: File) -> DefusedXMLParser:
+    """Expat calls the tree's builder directly, which is twice as fast as through the parser."""
+    builder, depth = TreeBuilder(element_factory=Node), 0
+    parser = DefusedXMLParser(target=builder)
+    expat = parser.parser
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        node: Any = builder.start(tag, attributes)
+        node.file, node.line = file, expat.CurrentLineNumber
+        if (depth := depth + 1) > MAX_XML_DEPTH:
             raise LimitError(f"{node.place}: XML may be nested at most {MAX_XML_DEPTH} deep.")
-        return node
 
-    def end(self, tag: Any, /) -> Any:
-        self.depth -= 1
-        return super().end(tag)
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
+
+    expat.ordered_attributes = False
+    expat.StartElementHandler, expat.EndElementHandler = start, end
+    return parser
 
 
 def read_xml(file: File, content: str | None = None) -> Node:
-    parser = _LocatingBuilder(file).parser
+    """This counts as the first half of the work on the file."""
+    parser = _locating_parser(file)
+    text = file.read() if content is None else content
     try:
-        parser.feed(file.read() if content is None else content)
+        for start in file.paced(range(0, len(text), XML_STEP), stop=0.5):
+            parser.feed(text[start : start + XML_STEP])
         return parser.close()
     except ParseError as error:
         reason = str(error).partition(": line")[0]
@@ -212,6 +233,8 @@ def whole(value: Any) -> int:
 
 
 def flag(value: Any) -> bool:
+    if value is None or isinstance(value, bool):
+        return bool(value)
     text = str(value).strip().lower()
     if text in ("1", "true", "yes", "1.0"):
         return True

@@ -8,12 +8,12 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.video.stills import is_hidden, natural_order
@@ -24,7 +24,28 @@ MAX_EXPANSION = 200  # unpacked bytes for each byte given
 FREE_EXPANSION = 64 * 2**20  # any archive may unpack to this much
 MAX_READ_BYTES = 512 * 2**20  # one annotation file is parsed in memory
 HEAD_BYTES = 64 * 2**10
+REPORTS = 200  # of progress, within one file
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+
+Item = TypeVar("Item")
+
+
+@dataclass(eq=False)
+class _Meter:
+    """How far reading has come, in files. Whoever is told may raise, to stop it."""
+
+    progress: Callable[[float], None]
+    total: int = 0
+    opened: int = 0
+    done: float = 0
+
+    def next_file(self) -> None:
+        self.opened += 1
+        self.reach(0)
+
+    def reach(self, share_of_file: float) -> None:
+        self.done = max(self.done, self.opened - 1 + share_of_file)
+        self.progress(min(self.done / self.total, 1))
 
 
 @dataclass(frozen=True)
@@ -33,7 +54,7 @@ class File:
     size: int
     opener: Callable[[], IO[bytes]]
     on_disk: Path | None
-    on_read: Callable[[], None]
+    meter: "_Meter"
 
     def __str__(self) -> str:
         return str(self.path)
@@ -56,9 +77,16 @@ class File:
     def read(self) -> bytes:
         if self.size > MAX_READ_BYTES:
             raise LimitError(f"{self}: over {MAX_READ_BYTES >> 20} MB. Split it by video.")
-        self.on_read()
+        self.meter.next_file()
         with self.open() as stream:
             return stream.read(self.size)
+
+    def paced(self, items: Sequence[Item], start: float = 0, stop: float = 1) -> Iterator[Item]:
+        """Go through a large file's records, as progress from one share of the file to another."""
+        step = len(items) // REPORTS + 1
+        for first in range(0, len(items), step):
+            self.meter.reach(start + (stop - start) * first / len(items))
+            yield from items[first : first + step]
 
     def head(self) -> str:
         """The start of the file, enough to tell its format."""
@@ -107,14 +135,9 @@ class _Walk:
     """Collects files, and holds all the archives of one import to one budget."""
 
     def __init__(self, stack: ExitStack, progress: Callable[[float], None]) -> None:
-        self.stack, self.progress = stack, progress
-        self.reads = 0
+        self.stack, self.meter = stack, _Meter(progress)
         self.files: list[File] = []
         self.bytes_left = FREE_EXPANSION
-
-    def count_read(self) -> None:
-        self.reads += 1
-        self.progress(min(self.reads / len(self.files), 1))
 
     def add_path(self, path: Path, name: PurePosixPath) -> None:
         if not path.exists():
@@ -125,13 +148,14 @@ class _Walk:
                 size = child.stat().st_size
                 self.bytes_left += MAX_EXPANSION * size
                 opener: Callable[[], Any] = partial(child.open, "rb")
-                self.add(File(name / inside, size, opener, child, self.count_read), depth=0)
+                self.add(File(name / inside, size, opener, child, self.meter), depth=0)
 
     def add(self, file: File, depth: int) -> None:
         if file.suffix == ".zip":
             self.add_zip(file, depth + 1)
         elif len(self.files) < MAX_FILES:
             self.files.append(file)
+            self.meter.total += 1
         else:
             raise LimitError(f"An import holds at most {MAX_FILES:,} files.")
 
@@ -154,7 +178,7 @@ class _Walk:
             if inside.parts and not member.is_dir() and not is_hidden(str(inside)):
                 opener = partial(archive.open, member)
                 path = file.path.with_suffix("") / inside
-                self.add(File(path, member.file_size, opener, None, self.count_read), depth)
+                self.add(File(path, member.file_size, opener, None, self.meter), depth)
 
     def open_zip(self, file: File) -> zipfile.ZipFile:
         path = file.on_disk

@@ -17,7 +17,6 @@ from annotator_app.core.formats.parsing import (
     Place,
     flag,
     number,
-    points,
     read_json,
     read_text,
     read_xml,
@@ -48,7 +47,7 @@ def read(source: Source, files: list[File], found: Found) -> None:
 
 
 def _read_text(file: File, tracks: TrackSet) -> None:
-    for line_number, line in enumerate(read_text(file).splitlines(), start=1):
+    for line_number, line in enumerate(file.paced(read_text(file).splitlines()), start=1):
         fields = line.split(None, 9)
         if not fields or not (tracks.builders or sum(map(str.isdigit, fields)) > 4):
             continue  # An empty row, or a title above the first.
@@ -69,7 +68,7 @@ def _read_json(file: File, tracks: TrackSet) -> None:
     data, root = read_json(file)
     with root:
         keys = sorted(data, key=whole)
-    for key in keys:
+    for key in file.paced(keys):
         with root.at(key) as start:
             track = tracks.get(key, data[key]["label"], start, whole(key) + 1)
             for frame, box in data[key]["boxes"].items():
@@ -79,7 +78,7 @@ def _read_json(file: File, tracks: TrackSet) -> None:
 
 def _read_xml(file: File, tracks: TrackSet) -> None:
     root = read_xml(file, BARE_AMPERSAND.sub("&amp;", read_text(file)))
-    for position, node in enumerate(root.all("track")):
+    for position, node in enumerate(file.paced(root.all("track"), start=0.5)):
         with node.place:
             track_id = whole(node.get("id", position))
             track = tracks.get(None, node.get("label"), node.place, track_id + 1)
@@ -87,7 +86,7 @@ def _read_xml(file: File, tracks: TrackSet) -> None:
             with box.place:
                 attributes = [child.text or "" for child in box.all("attribute")]
                 _add_box(track, box.place, whole(box.attrib["frame"]), box.attrib, attributes)
-    for node in root.all("object"):
+    for node in file.paced(root.all("object"), start=0.5):
         if node.words("deleted") != "1":
             _read_object(node, tracks.get(None, node.words("name"), node.place))
 
@@ -95,7 +94,7 @@ def _read_xml(file: File, tracks: TrackSet) -> None:
 def _read_object(node: Node, track: TrackBuilder) -> None:
     for polygon in node.all("polygon"):
         with polygon.place:
-            corners = points([(pt.words("x"), pt.words("y")) for pt in polygon.all("pt")])
+            corners = polygon.corners()
             xyxy = [*corners.min(axis=0), *corners.max(axis=0)]
             by_hand = flag(polygon.words("pt/l") or 1)
             track.add_box(polygon.place, whole(polygon.words("t")), xyxy, key=by_hand)

@@ -21,10 +21,14 @@ class RunLengths:
 
     @classmethod
     def encode(cls, mask: Mask) -> Self:
-        flat = np.asarray(mask, dtype=bool).ravel(order="F")
-        changes = np.flatnonzero(np.diff(flat, prepend=False))
-        counts = np.diff(changes, prepend=0, append=flat.size)
-        return cls(mask.shape[0], mask.shape[1], tuple(counts.tolist()))
+        pixels = np.asarray(mask, dtype=bool)
+        height, width = pixels.shape
+        used = np.flatnonzero(pixels.any(axis=0))
+        left, right = (used[0], used[-1] + 1) if used.size else (0, 0)
+        flat = np.concatenate([[False], pixels[:, left:right].ravel(order="F"), [False]])
+        changes = np.flatnonzero(flat[1:] != flat[:-1]) + left * height
+        edges = np.concatenate([[0], changes[changes < pixels.size], [pixels.size]])
+        return cls(height, width, tuple((edges[1:] - edges[:-1]).tolist()))
 
     def decode(self) -> Mask:
         flat = np.repeat(np.arange(len(self.counts)) % 2 == 1, self.counts)

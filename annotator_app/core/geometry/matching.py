@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from annotator_app.core.geometry.polygons import Parts, Ring, signed_area
 
@@ -15,23 +15,29 @@ def match(first: Parts, second: Parts) -> tuple[Parts, Parts]:
 
     A part or a hole with no partner shrinks to a point.
     """
+    if len(first) == len(second) == len(first[0]) == len(second[0]) == 1:
+        a, b = _match_ring(first[0][0], second[0][0])
+        return [[a]], [[b]]
     first, second = (
         [sorted(rings, key=_size, reverse=True) for rings in s] for s in (first, second)
     )
     drift = _centre([rings[0] for rings in second]) - _centre([rings[0] for rings in first])
     before, after = [], []
     for i, j in _partners([p[0] for p in first], [p[0] for p in second], drift):
-        a, b = first[i] if i is not None else [], second[j] if j is not None else []
-        pairs = [*_match_rings(a[:1], b[:1], drift), *_match_rings(a[1:], b[1:], drift)]
+        old, new = first[i] if i is not None else [], second[j] if j is not None else []
+        pairs = [*_match_rings(old[:1], new[:1], drift), *_match_rings(old[1:], new[1:], drift)]
         before.append([ring for ring, _ in pairs])
         after.append([ring for _, ring in pairs])
     return before, after
 
 
-def blend(first: Parts, second: Parts, share: float) -> Parts:
-    """The shape `share` of the way between two matched shapes."""
+def blend(first: Parts, second: Parts, share: ArrayLike) -> Parts:
+    """The shape `share` of the way between two matched shapes.
+
+    For several shares, each ring is a stack with one ring for each.
+    """
     return [
-        [a + (b - a) * share for a, b in zip(before, after, strict=True)]
+        [a + np.multiply.outer(share, b - a) for a, b in zip(before, after, strict=True)]
         for before, after in zip(first, second, strict=True)
     ]
 
@@ -78,7 +84,8 @@ def _match_ring(a: Ring, b: Ring) -> tuple[Ring, Ring]:
     if signed_area(a) * signed_area(b) < 0:
         b = b[::-1]
     if len(a) == len(b):
-        return a, np.roll(b, -_best_shift(a, b), axis=0)
+        shift = _best_shift(a, b)
+        return a, np.concatenate([b[shift:], b[:shift]])
     along_a, along_b = _along(a), _along(b)
     even = np.arange(SAMPLES) / SAMPLES
     offset = _best_shift(_at(a, along_a, even), _at(b, along_b, even)) / SAMPLES
@@ -88,7 +95,8 @@ def _match_ring(a: Ring, b: Ring) -> tuple[Ring, Ring]:
 
 def _best_shift(a: Ring, b: Ring) -> int:
     """The k for which b[i + k] lies closest to a[i]: the peak of their circular correlation."""
-    first, second = (np.fft.fft((ring - ring.mean(axis=0)) @ [1, 1j]) for ring in (a, b))
+    rings = np.array([a, b])
+    first, second = np.fft.fft((rings - rings.mean(axis=1, keepdims=True)) @ [1, 1j])
     return int(np.fft.ifft(first.conj() * second).real.argmax())
 
 

@@ -50,8 +50,10 @@ def area(parts: Parts) -> float:
 
 
 def bounds(parts: Parts) -> NDArray[np.float64]:
-    points = np.concatenate([ring for rings in parts for ring in rings])
-    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+    """x1, y1, x2, y2: one row for each shape, if the rings are stacks."""
+    points = np.concatenate([ring for rings in parts for ring in rings], axis=-2)
+    axes = np.ascontiguousarray(points.swapaxes(-1, -2))  # NumPy is slow across a last axis of 2.
+    return np.concatenate([axes.min(axis=-1), axes.max(axis=-1)], axis=-1)
 
 
 def simplify(ring: Ring, tolerance: float) -> Ring:

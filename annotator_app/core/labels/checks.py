@@ -61,7 +61,7 @@ def check_frames(frames: ArrayLike, video: Extent) -> None:
     numbers = np.asarray(frames)
     if not numbers.size:
         return
-    if (repeats := numbers[1:][np.diff(numbers) <= 0]).size:
+    if (repeats := numbers[1:][numbers[1:] <= numbers[:-1]]).size:
         raise InputError(f"frame {repeats[0]} is given twice.")
     for frame in numbers[0], numbers[-1]:
         if not 0 <= frame < video.frame_count:
@@ -83,8 +83,12 @@ def check_outline(outline: Outline, video: Extent) -> None:
         raise LimitError(f"an outline has at most {MAX_VERTICES:,} vertices.")
     for ring in rings:
         _check_coordinates(ring)
-        if len(set(map(tuple, ring.tolist()))) < 3:
+        if _distinct(ring[:3]) < 3 and _distinct(ring) < 3:
             raise InputError("a polygon needs at least three distinct points.")
+
+
+def _distinct(points: NDArray[np.float64]) -> int:
+    return len(set(map(tuple, points.tolist())))
 
 
 def _check_actions(track: Track, video: Extent) -> None:
@@ -99,6 +103,8 @@ def _check_actions(track: Track, video: Extent) -> None:
 
 
 def _check_boxes(boxes: Boxes, video: Extent) -> None:
+    if not len(boxes):
+        return
     check_frames(boxes.frames, video)
     _check_coordinates(boxes.xyxy)
     flat = (boxes.xyxy[:, 2:] <= boxes.xyxy[:, :2]).any(axis=1) & ~boxes.outside

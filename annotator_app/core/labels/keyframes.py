@@ -1,5 +1,7 @@
 """What a track holds on its key frames: outlines one by one, boxes as arrays."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -44,6 +46,33 @@ class Outline:
 
     def on(self, frame: int) -> Self:
         return replace(self, frame=frame)
+
+
+@dataclass(frozen=True, eq=False)
+class OutlineRun:
+    """What one key outline gives on some frames: its own shape, or else `blends` of it.
+
+    Each ring of `blends` is a stack, with a ring for each frame.
+    """
+
+    key: Outline
+    frames: list[int]
+    blends: Parts | None = None
+
+    def outlines(self) -> Iterator[Outline]:
+        key = self.key
+        for row, frame in enumerate(self.frames):
+            if self.blends:
+                parts = [[stack[row] for stack in rings] for rings in self.blends]
+                yield Outline(frame, parts, occluded=key.occluded, source=key.source)
+            else:
+                yield key if frame == key.frame else key.on(frame)
+
+    def bounds(self) -> NDArray[np.float64]:
+        """A row for each frame."""
+        if self.blends:
+            return geometry.bounds(self.blends)
+        return self.key.bounds()[None].repeat(len(self.frames), axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +129,26 @@ class Boxes:
     def source(self) -> NDArray[np.uint8]:
         return self.rows["source"]
 
+    def visible_ranges(self, frame_count: int) -> list[tuple[int, int]]:
+        """The unbroken stretches, ends included, in which a box is seen."""
+        if not len(self):
+            return []
+        hidden = np.concatenate([[True], self.outside, [True]])
+        turns = np.concatenate([self.frames, [frame_count]])[hidden[1:] != hidden[:-1]].tolist()
+        return [(start, stop - 1) for start, stop in zip(turns[::2], turns[1::2], strict=True)]
+
+    def is_seen_on(self, frame: int) -> bool:
+        before = bisect_right(self.frames, frame) - 1
+        return before >= 0 and not self.outside[before]
+
     def at(self, frames: ArrayLike) -> Self:
         """The boxes seen on these frames. Frames on which nothing is seen are left out.
 
         A box moves linearly to the next key frame, even an outside one, and keeps the flags of
         the key frame before it. The last key frame holds to the end of the video.
         """
+        if not len(self):
+            return self
         wanted = np.atleast_1d(np.asarray(frames, dtype=np.int32))
         before = np.searchsorted(self.frames, wanted, side="right") - 1
         wanted, before = wanted[before >= 0], before[before >= 0]

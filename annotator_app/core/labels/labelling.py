@@ -53,7 +53,7 @@ class Labelling:
         for track in self.tracks:
             name, action = f"{track.actor or 'actor'} {track.id}", track.action_at(frame)
             if not track.outline_at(frame):
-                if len(track.boxes) and len(track.boxes.at(frame)):
+                if track.boxes.is_seen_on(frame):
                     return f"{name} has a box but no outline"
             elif action is None:
                 return f"{name} has no action"

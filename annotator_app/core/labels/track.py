@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import groupby, islice
 from operator import attrgetter
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from annotator_app.core import geometry
 from annotator_app.core.geometry.boxes import box_area
-from annotator_app.core.labels.keyframes import SOURCES, Boxes, Outline
+from annotator_app.core.labels.keyframes import SOURCES, Boxes, Outline, OutlineRun
+
+BLENDS_AT_ONCE = 32  # Of the largest outlines, these take 20 MB.
 
 
 @dataclass(frozen=True, order=True)
@@ -43,27 +46,28 @@ class Track:
         return next(self.outlines_at([frame]), None)
 
     def outlines_at(self, frames: Iterable[int]) -> Iterator[Outline]:
-        """The outlines seen on these frames. Frames on which nothing is seen are left out.
+        """The outlines seen on these frames. Frames on which nothing is seen are left out."""
+        for run in self.outline_runs(frames):
+            yield from run.outlines()
+
+    def outline_runs(self, frames: Iterable[int]) -> Iterator[OutlineRun]:
+        """As `outlines_at`, with the frames between two key frames worked out together.
 
         A polygon blends into the next polygon, and holds still up to an outside key frame that
         has no shape. A mask is seen on its own frame alone. Nothing follows the last key frame.
         """
-        matched_index, matched = -1, (geometry.Parts(), geometry.Parts())
-        for frame in frames:
-            index = bisect_right(self.outlines, frame, key=attrgetter("frame")) - 1
+        for (index, is_key), group in groupby(frames, self._key_before):
             if index < 0 or (key := self.outlines[index]).outside:
                 continue
-            if key.frame == frame:
-                yield key
-            elif (following := self._continues_to(index)) is None:
-                continue
-            elif not following.parts:
-                yield key.on(frame)
-            else:
-                if matched_index != index:
-                    matched_index, matched = index, geometry.match(key.parts, following.parts)
-                share = (frame - key.frame) / (following.frame - key.frame)
-                yield replace(key, frame=frame, parts=geometry.blend(*matched, share))
+            if is_key:
+                yield OutlineRun(key, list(group))
+            elif following := self._continues_to(index):
+                yield from _runs_between(key, following, group)
+
+    def _key_before(self, frame: int) -> tuple[int, bool]:
+        """The place of the last key outline up to a frame, and whether it is on that frame."""
+        index = bisect_right(self.outlines, frame, key=attrgetter("frame")) - 1
+        return index, index >= 0 and self.outlines[index].frame == frame
 
     def _continues_to(self, index: int) -> Outline | None:
         """The key frame up to which outline `index` stays in view, if it outlasts its frame."""
@@ -76,25 +80,30 @@ class Track:
         """The track's boxes on these frames or, if it has none at all, its outlines' bounds."""
         if len(self.boxes):
             return self.boxes.at(frames)
-        seen = list(self.outlines_at(np.atleast_1d(frames).tolist()))
+        seen, bounds, flags = [], [np.zeros((0, 4))], []
+        for run in self.outline_runs(np.atleast_1d(frames).tolist()):
+            seen += run.frames
+            bounds.append(run.bounds())
+            flags.append((run.key.occluded, SOURCES.index(run.key.source), len(run.frames)))
+        occluded, source, lengths = np.array(flags, int).reshape(-1, 3).T
         return Boxes.of(
-            [outline.frame for outline in seen],
-            [outline.bounds() for outline in seen],
-            occluded=[outline.occluded for outline in seen],
-            source=[SOURCES.index(outline.source) for outline in seen],
+            seen, np.concatenate(bounds), occluded.repeat(lengths), source=source.repeat(lengths)
         )
 
     def visible_ranges(self, frame_count: int) -> list[tuple[int, int]]:
         """The unbroken stretches, ends included, in which a box or an outline is seen."""
-        frames = self.boxes.frames
-        ends = np.append(frames[1:] - 1, frame_count - 1)[: len(frames)]
-        turns = np.flatnonzero(np.diff(~self.boxes.outside, prepend=False, append=False))
-        ranges = list(zip(frames[turns[::2]].tolist(), ends[turns[1::2] - 1].tolist(), strict=True))
+        ranges = self.boxes.visible_ranges(frame_count)
         for index, key in enumerate(self.outlines):
             if not key.outside:
                 following = self._continues_to(index)
                 ranges.append((key.frame, following.frame - 1 if following else key.frame))
-        return [(s.start, s.end) for s in joined(ActionSpan(*ends, "") for ends in ranges)]
+        unbroken: list[tuple[int, int]] = []
+        for start, end in sorted(ranges):
+            if unbroken and start <= unbroken[-1][1] + 1:
+                unbroken[-1] = unbroken[-1][0], max(end, unbroken[-1][1])
+            else:
+                unbroken.append((start, end))
+        return unbroken
 
     def stretches(self, frame_count: int) -> list[ActionSpan]:
         """The actor-action tracks: one action each, in view without a break."""
@@ -115,6 +124,16 @@ class Track:
         sizes = [key.area() for key in self.outlines if not key.outside]
         sizes = sizes or box_area(self.boxes.xyxy[~self.boxes.outside]).tolist()
         return sum(sizes) / max(len(sizes), 1)
+
+
+def _runs_between(key: Outline, following: Outline, frames: Iterator[int]) -> Iterator[OutlineRun]:
+    if not following.parts:
+        yield OutlineRun(key, list(frames))
+        return
+    matched = geometry.match(key.parts, following.parts)
+    while some := list(islice(frames, BLENDS_AT_ONCE)):
+        shares = [(frame - key.frame) / (following.frame - key.frame) for frame in some]
+        yield OutlineRun(key, some, geometry.blend(*matched, shares))
 
 
 def joined(spans: Iterable[ActionSpan]) -> list[ActionSpan]:

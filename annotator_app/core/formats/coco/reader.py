@@ -93,7 +93,7 @@ class _Dataset:
             video.frame_sizes[frame] = size
 
     def read(self, rows: list[Any], start: Place) -> None:
-        for index, row in enumerate(rows):
+        for index, row in enumerate(start.file.paced(rows)):
             with start.at(index) as place:
                 self.found.notes.add(
                     "Crowds, imported as one actor", place, flag(row.get("iscrowd"))

@@ -3,21 +3,31 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import chain
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from annotator_app.core.formats.archives import file_chunks
+from orjson import Fragment
+
+from annotator_app.core.formats.archives import CHUNK, file_chunks
 from annotator_app.core.formats.coco.rle import write_mask
 from annotator_app.core.formats.found import NO_LABEL
 from annotator_app.core.formats.sightings import (
     Sighting,
     frames_to_write,
     lacks_frames,
+    places_in_life,
     sightings,
     track_sightings,
 )
 from annotator_app.core.formats.writing import Entry, Export, LabelledVideo, to_json
 from annotator_app.core.geometry import RunLengths
+
+PLURALS = {
+    "segmentation": "segmentations",
+    "bbox": "bboxes",
+    "area": "areas",
+    "attributes": "attributes",
+}
 
 
 class _Document:
@@ -69,7 +79,9 @@ def _write(
     picture_folder: str,
 ) -> Iterator[Entry]:
     with ExitStack() as stack:
-        lists: dict[str, IO[bytes]] = {name: stack.enter_context(TemporaryFile()) for name in names}
+        lists: dict[str, IO[bytes]] = {
+            name: stack.enter_context(SpooledTemporaryFile(CHUNK)) for name in names
+        }
         document = _Document(lists, export.taxonomy.actors)
 
         def fill() -> Iterator[Iterator[Entry]]:
@@ -103,21 +115,25 @@ def _add_vis(document: _Document, video: LabelledVideo, frames: list[int]) -> No
     listing = {"length": len(names), "file_names": names}
     complete = {"labelled_frames": video.labelling.labelled_frames}
     document.add("videos", _video_row(video) | listing | complete)
-    plurals = {"segmentation": "segmentations", "bbox": "bboxes", "area": "areas"}
+    places = {frame: place for place, frame in enumerate(frames)}
     for track in video.labelling.tracks:
-        if shapes := {
-            s.frame: _shape(s, video, polygons=False) for s in track_sightings(track, frames)
-        }:
+        life = places_in_life(track, frames, video.frame_count)
+        if seen := track_sightings(track, frames[life.start : life.stop]):
+            shapes = {places[s.frame]: _shape(s, video, polygons=False) for s in seen}
             lists = {
-                plurals.get(name, name): [
-                    shapes.get(frame, {}).get(name) or None for frame in frames
-                ]
-                for name in (*plurals, "attributes")
+                plural: _padded([shapes.get(n, {}).get(name) or None for n in life], life, frames)
+                for name, plural in PLURALS.items()
             }
             owners = {"video_id": video.number, "track_id": track.id, "length": 1, "iscrowd": 0}
             size = {"width": video.width, "height": video.height}
             kind = {"category_id": document.category(track.actor)}
             document.add("annotations", owners | size | kind | lists)
+
+
+def _padded(values: list[Any], life: range, frames: list[int]) -> Fragment:
+    """A list for all frames, null around a track's life. In a long video, nearly all of it is."""
+    before, after = b"null," * life.start, b",null" * (len(frames) - life.stop)
+    return Fragment(b"[%b%b%b]" % (before, to_json(values)[1:-1], after))
 
 
 def _video_row(video: LabelledVideo) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Read CVAT's XML: the tracks of a task, a job or a project, or the shapes on its images."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -33,11 +33,12 @@ def read(source: Source, files: list[File], found: Found) -> None:
         root = read_xml(file)
         tasks = root.all("meta/project/tasks/task")
         offsets: Counter[str] = Counter()  # A project's frames count on through each subset.
+        nodes = defaultdict(list)
+        for node in root.children():
+            nodes[node.get("task_id") if tasks else None].append(node)
         for task in tasks or root.all("meta/task") or root.all("meta/job") or [root]:
             with task.place:
-                own = [
-                    n for n in root.all("*") if not tasks or n.get("task_id") == task.words("id")
-                ]
+                own = nodes[task.words("id") if tasks else None]
                 subset = task.words("subset")
                 offsets[subset] += _read_task(root, task, own, offsets[subset], found)
 
@@ -57,7 +58,7 @@ def _read_task(root: Node, task: Node, nodes: list[Node], offset: int, found: Fo
     if task.words("stop_frame") or length:
         video.stop = whole(task.words("stop_frame") or length - step)
     tracks = TrackSet(found, video)
-    for node in nodes:
+    for node in root.file.paced(nodes, start=0.5):
         with node.place:
             if node.tag == "track":
                 _read_track(node, offset, tracks)
@@ -72,7 +73,7 @@ def _read_track(node: Node, offset: int, tracks: TrackSet) -> None:
     instance = node.words(f"*/attribute[@name='{INSTANCE}']")
     number = whole(instance) if instance.isdigit() else whole(node.get("id", -1)) + 1
     track = tracks.get(instance or None, node.get("label"), node.place, number)
-    for shape in node.all("*"):
+    for shape in node.children():
         with shape.place:
             if shape.tag != "attribute":
                 _read_shape(shape, whole(shape.attrib["frame"]) - offset, track, tracks.video)
@@ -85,7 +86,7 @@ def _read_image(node: Node, tracks: TrackSet) -> None:
     if size := read_size(node.get("width"), node.get("height")):
         video.size = video.size or size
         video.frame_sizes[frame] = size
-    for shape in node.all("*"):
+    for shape in node.children():
         with shape.place:
             _read_shape(shape, frame, tracks.get(None, shape.get("label"), shape.place), video)
 
@@ -98,13 +99,12 @@ def _read_shape(shape: Node, frame: int, track: TrackBuilder, video: FoundVideo)
     if shape.tag == "box":
         xyxy = [number(shape.attrib[side]) for side in ("xtl", "ytl", "xbr", "ybr")]
         track.add_box(place, frame, xyxy, occluded, outside, key)
-        found.notes.add(
-            "Rotated boxes, imported upright", place, number(shape.get("rotation", 0)) != 0
-        )
+        if number(shape.get("rotation", 0)):
+            found.notes.add("Rotated boxes, imported upright", place)
     elif outside and shape.tag in ("polygon", "mask"):
         track.outlines.setdefault(frame, Outline(frame, outside=True))
     elif shape.tag == "polygon":
-        ring = points(re.split(r"[;,]", shape.attrib["points"].strip("; ")))
+        ring = points(shape.attrib["points"].strip("; ").replace(";", ",").split(","))
         track.add_rings(place, frame, [ring], **flags)
     elif shape.tag == "mask" and (size := video.frame_sizes.get(frame, video.size)):
         track.add_mask(place, frame, _read_mask(shape, *map(int, size)), **flags)

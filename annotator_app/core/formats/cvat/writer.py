@@ -5,7 +5,8 @@ tracks hold one shape a frame, so an actor's box, polygons and masks become trac
 """
 
 from collections.abc import Iterator
-from itertools import count
+from functools import lru_cache
+from itertools import count, repeat
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -16,7 +17,8 @@ from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sightings import action_texts, box_rows, bridged, lacks_frames
 from annotator_app.core.formats.writing import Entry, Export, LabelledVideo, fill_rows, to_json
 from annotator_app.core.geometry import RunLengths
-from annotator_app.core.labels import Outline, Track
+from annotator_app.core.labels import Track
+from annotator_app.core.labels.keyframes import OutlineRun
 from annotator_app.core.taxonomy import Taxonomy
 
 BOX = (
@@ -24,16 +26,24 @@ BOX = (
     'xtl="%s" ytl="%s" xbr="%s" ybr="%s" z_order="{z}">{instance}'
     '<attribute name="action">%s</attribute></box>\n'
 )
+OUTLINE = (
+    '    <{tag} frame="%d" keyframe="%d" outside="%d" occluded="%d" %b z_order="{z}">{instance}'
+    '<attribute name="action">%b</attribute></{tag}>\n'
+)
+
+Labels = dict[str, tuple[str, ...]]  # Each actor's actions.
+Lane = dict[int, tuple[bytes, bool]]  # For each frame, a shape's attributes and if it is occluded.
 
 
 def write(export: Export) -> Iterator[Entry]:
+    labels = _labels_of(export.taxonomy)
     for video in export.each(lacks_frames):
-        yield Entry(f"{video.stem}.xml", _document(video, export.taxonomy))
+        yield Entry(f"{video.stem}.xml", _document(video, labels))
         yield from export.pictures(video, range(video.frame_count), "frame_{:06d}.jpg", "images/")
 
 
-def _document(video: LabelledVideo, taxonomy: Taxonomy) -> Iterator[bytes]:
-    yield _head(video, taxonomy).encode()
+def _document(video: LabelledVideo, labels: Labels) -> Iterator[bytes]:
+    yield _head(video, labels).encode()
     tracks = video.labelling.tracks
     spare_ids = count(max((track.id for track in tracks), default=0))
     for z, track in enumerate(tracks):
@@ -49,20 +59,19 @@ def _document(video: LabelledVideo, taxonomy: Taxonomy) -> Iterator[bytes]:
     yield b"</annotations>\n"
 
 
-def _head(video: LabelledVideo, taxonomy: Taxonomy) -> str:
-    actions = {actor: {UNSET: None} for actor in taxonomy.actors}
-    for pair in taxonomy.pairs:
-        actions[pair.actor][pair.action] = None
+def _labels_of(taxonomy: Taxonomy) -> Labels:
+    return {
+        actor: (UNSET, *(pair.action for pair in taxonomy.pairs if pair.actor == actor))
+        for actor in taxonomy.actors
+    }
+
+
+def _head(video: LabelledVideo, known: Labels) -> str:
+    actions = dict(known)
     for track in video.labelling.tracks:
-        own = actions.setdefault(track.actor or NO_LABEL, {UNSET: None})
-        own.update(dict.fromkeys(span.action for span in track.actions))
-    labels = "".join(
-        f"        <label><name>{escape(actor)}</name><type>any</type><attributes>"
-        + _definition("action", True, "select", list(names))
-        + _definition(INSTANCE, False, "text", [""])
-        + "</attributes></label>\n"
-        for actor, names in actions.items()
-    )
+        actor, own = track.actor or NO_LABEL, (span.action for span in track.actions)
+        actions[actor] = tuple(dict.fromkeys([*actions.get(actor, [UNSET]), *own]))
+    labels = "".join(map(_label, actions, actions.values()))
     name = escape(plain(video.name))
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <annotations>
@@ -83,6 +92,16 @@ def _head(video: LabelledVideo, taxonomy: Taxonomy) -> str:
     <labelled_frames>{" ".join(map(str, video.labelling.labelled_frames))}</labelled_frames>
   </meta>
 """
+
+
+@lru_cache(maxsize=4096)
+def _label(actor: str, actions: tuple[str, ...]) -> str:
+    return (
+        f"        <label><name>{escape(actor)}</name><type>any</type><attributes>"
+        + _definition("action", True, "select", list(actions))
+        + _definition(INSTANCE, False, "text", [""])
+        + "</attributes></label>\n"
+    )
 
 
 def _definition(name: str, mutable: bool, kind: str, values: list[str]) -> str:
@@ -117,37 +136,40 @@ def _outline_lanes(track: Track, video: LabelledVideo, z: int) -> list[bytes]:
     ranges = Track(track.id, "", outlines=track.outlines).visible_ranges(video.frame_count)
     keys = {key.frame for key in track.outlines} | _action_changes(track)
     keys |= {end for _, end in ranges}
-    lanes: dict[tuple[str, int], dict[int, tuple[str, bool]]] = {}
-    for outline in track.outlines_at(f for start, end in ranges for f in range(start, end + 1)):
-        for index, (tag, geometry) in enumerate(_geometries(outline)):
-            lanes.setdefault((tag, index), {})[outline.frame] = geometry, outline.occluded
-
-    def row(tag: str, frame: int, geometry: str, occluded: bool, outside: bool, key: bool) -> str:
-        action = escape(track.action_at(frame) or UNSET)
-        return (
-            f'    <{tag} frame="{frame}" keyframe="{key:d}" outside="{outside:d}" '
-            f'occluded="{occluded:d}" {geometry} z_order="{z}">{_instance(track)}'
-            f'<attribute name="action">{action}</attribute></{tag}>\n'
-        )
-
-    result = []
-    for (tag, _), shapes in lanes.items():
-        rows = []
-        for frame, shape in shapes.items():
-            last = frame + 1 not in shapes
-            key = frame in keys or last or frame - 1 not in shapes
-            rows.append(row(tag, frame, *shape, outside=False, key=key))
-            if last and frame + 1 < video.frame_count:
-                rows.append(row(tag, frame + 1, *shape, outside=True, key=True))
-        result.append("".join(rows).encode())
-    return result
+    lanes: dict[tuple[str, int], Lane] = {}
+    for run in track.outline_runs(f for start, end in ranges for f in range(start, end + 1)):
+        for index, (tag, geometries) in enumerate(_geometries(run)):
+            shapes = zip(geometries, repeat(run.key.occluded))
+            lanes.setdefault((tag, index), {}).update(zip(run.frames, shapes, strict=True))
+    return [_rows(tag, shapes, keys, track, video, z) for (tag, _), shapes in lanes.items()]
 
 
-def _geometries(outline: Outline) -> Iterator[tuple[str, str]]:
-    for rings in outline.parts:
-        pairs = to_json(bridged(rings).tolist())[2:-2].decode().replace("],[", ";")
-        yield "polygon", f'points="{pairs}"'
-    if outline.mask:
-        x1, y1, x2, y2 = map(int, outline.bounds())
-        runs = ", ".join(map(str, RunLengths.encode(outline.mask.decode()[y1:y2, x1:x2].T).counts))
-        yield "mask", f'rle="{runs}" left="{x1}" top="{y1}" width="{x2 - x1}" height="{y2 - y1}"'
+def _rows(
+    tag: str, shapes: Lane, keys: set[int], track: Track, video: LabelledVideo, z: int
+) -> bytes:
+    rows = []
+    for frame, shape in shapes.items():
+        last = frame + 1 not in shapes
+        rows.append((frame, frame in keys or last or frame - 1 not in shapes, False, *shape))
+        if last and frame + 1 < video.frame_count:
+            rows.append((frame + 1, True, True, *shape))
+    actions = action_texts(track, np.array([row[0] for row in rows]), "{}", escape)
+    template = OUTLINE.format(tag=tag, z=z, instance=_instance(track)).encode()
+    return b"".join(
+        template % (frame, key, outside, occluded, geometry, action or UNSET.encode())
+        for (frame, key, outside, geometry, occluded), action in zip(rows, actions, strict=True)
+    )
+
+
+def _geometries(run: OutlineRun) -> Iterator[tuple[str, list[bytes]]]:
+    """For each part, its text on each of the run's frames. Only blends are rounded."""
+    for rings in run.blends or run.key.parts:
+        stack = bridged(rings).round(3) if run.blends else bridged(rings)[None]
+        text = to_json(np.ascontiguousarray(stack))[3:-3]
+        pairs = text.replace(b"]],[[", b" ").replace(b"],[", b";").split()
+        yield "polygon", [b'points="%b"' % ring for ring in pairs] * (len(run.frames) // len(pairs))
+    if mask := run.key.mask:
+        x1, y1, x2, y2 = map(int, mask.bounds())
+        runs = ", ".join(map(str, RunLengths.encode(mask.decode()[y1:y2, x1:x2].T).counts))
+        patch = f'rle="{runs}" left="{x1}" top="{y1}" width="{x2 - x1}" height="{y2 - y1}"'
+        yield "mask", [patch.encode()]
