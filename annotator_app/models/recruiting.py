@@ -11,6 +11,8 @@ from annotator_app.core.money import Fees
 from annotator_app.core.work_status import CHOICES, WorkStatus
 from annotator_app.models.sealed import sealed
 
+KEY_PREFIX = "praxino-"  # Of the name under which a provider keeps each of our listings.
+
 
 def new_key() -> str:
     return secrets.token_hex(12)
@@ -48,6 +50,7 @@ class ProviderAccount(models.Model):
     balance = models.BigIntegerField(default=0)
     fee_rate = models.PositiveIntegerField(default=0)
     fee_slack = models.PositiveIntegerField(default=0)
+    recall_at = models.DateTimeField(null=True)  # When to ask who has come since a backup.
     created_at = models.DateTimeField(auto_now_add=True)
 
     secret = sealed("sealed_secret")
@@ -85,6 +88,7 @@ class Campaign(models.Model):
         WORK = "work", "There is nothing to give a new person just now."
         FINISHING = "finishing", "The study seems to have finished."
         BUDGET = "budget", "The budget does not cover another place."
+        RECALL = "recall", "The provider has yet to say who took part since the backup."
 
     study = models.OneToOneField("Study", models.CASCADE, related_name="campaign")
     key = models.CharField(max_length=32, unique=True, default=new_key)
@@ -159,7 +163,7 @@ class Campaign(models.Model):
         return max(least, 3 * self.minutes, 20)
 
     def listing_key(self, number: int) -> str:
-        return f"praxino-{self.key}-{number}"
+        return f"{KEY_PREFIX}{self.key}-{number}"
 
 
 class Listing(models.Model):

@@ -29,6 +29,14 @@ class Participant(models.Model):
     worker_id = models.CharField(max_length=200, blank=True)
     pseudonym = models.CharField(max_length=20, unique=True, default=new_pseudonym)
     erased_at = models.DateTimeField(null=True)
+    has_lost_exposures = models.BooleanField(default=False)  # In a restore. They see no more.
+
+
+class Gap(models.Model):
+    """From a backup to its restore. What people were shown in that time is not on record."""
+
+    start = models.DateTimeField()
+    end = models.DateTimeField()
 
 
 class Visit(models.Model):
@@ -43,6 +51,8 @@ class Visit(models.Model):
         DONE = "done"
         DECLINED = "declined"
 
+    UNDER_WAY = (Stage.CONSENT, Stage.INSTRUCTIONS, Stage.WORK)
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="visits")
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="visits")
     assignment_id = models.CharField(max_length=200, blank=True)
@@ -55,6 +65,8 @@ class Visit(models.Model):
     waiting_since = models.DateTimeField(null=True)
     shown = models.PositiveIntegerField(default=0)  # Stimuli, not counting practice and catches.
     checks = models.JSONField(default=list)  # The answered practice and catch trials.
+    practice_trials = models.PositiveSmallIntegerField(default=0)  # How many of each there are.
+    catch_trials = models.PositiveSmallIntegerField(default=0)
     failed_check = models.BooleanField(default=False)
 
     completion_code = models.CharField(max_length=20, blank=True, db_index=True)
@@ -108,6 +120,7 @@ class Response(models.Model):
         CATCH = "catch", "failed a catch trial"
         PLAYBACK = "playback", "the clip did not play at its rate"
         SURPLUS = "surplus", "came after the panel was full"
+        RESTORE = "restore", "came from someone who may have seen the action type before"
 
     exposure = models.OneToOneField(Exposure, models.CASCADE, related_name="response")
     node = models.ForeignKey(Node, models.CASCADE, related_name="responses")

@@ -159,8 +159,8 @@ class PaidRecruiter(Recruiter):
     def block(self, block_list: str, worker_ids: Sequence[str]) -> None: ...
 
     @abstractmethod
-    def find(self, key: str) -> str | None:
-        """The id of the listing posted under `key`, if there is one."""
+    def posted(self) -> dict[str, str]:
+        """The id of each of the account's listings, by the key that it was posted under."""
 
     @abstractmethod
     def post(self, offer: Offer, *, key: str, places: int) -> str:

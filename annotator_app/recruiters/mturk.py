@@ -135,9 +135,9 @@ class MTurkRecruiter(base.PaidRecruiter):
                 SendNotification=False,
             )
 
-    def find(self, key: str) -> str | None:
+    def posted(self) -> dict[str, str]:
         hits = self._list("list_hits", "HITs")
-        return next((hit["HITId"] for hit in hits if hit.get("RequesterAnnotation") == key), None)
+        return {hit.get("RequesterAnnotation", ""): hit["HITId"] for hit in hits}
 
     def post(self, offer: Offer, *, key: str, places: int) -> str:
         try:

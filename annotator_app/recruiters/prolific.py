@@ -93,12 +93,11 @@ class ProlificRecruiter(base.PaidRecruiter):
         members = {"participant_ids": list(worker_ids)}
         self._api.send("POST", f"participant-groups/{block_list}/participants/", members)
 
-    def find(self, key: str) -> str | None:
-        """A repeated create leaves a spare draft, so a published study comes first."""
+    def posted(self) -> dict[str, str]:
+        """A repeated create leaves a spare draft, so a published study wins."""
         studies = self._api.rows(f"projects/{self.project_id}/studies/")
-        ours = [study for study in studies if study.get("internal_name") == key]
-        ours.sort(key=lambda study: study["status"] == "UNPUBLISHED")
-        return ours[0]["id"] if ours else None
+        drafts_first = sorted(studies, key=lambda study: study["status"] != "UNPUBLISHED")
+        return {study.get("internal_name") or "": study["id"] for study in drafts_first}
 
     def post(self, offer: Offer, *, key: str, places: int) -> str:
         """Make a draft. It costs nothing until `open` publishes it."""

@@ -8,12 +8,12 @@ from django.db.models import Count, Q, QuerySet
 from annotator_app.core.work_status import LAPSED, WorkStatus
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing, Provider, Submission
+from annotator_app.models.visits import Visit
 
 GRACE = timedelta(hours=1)
 """How long after losing a place someone may yet turn up at the provider with finished work."""
 
-UNDER_WAY = ("consent", "instructions", "work")
-FINISHED = Q(visit__stage="done")
+FINISHED = Q(visit__stage=Visit.Stage.DONE)
 HOLDING = Q(
     status__in=[WorkStatus.WORKING, WorkStatus.SUBMITTED, WorkStatus.APPROVED, WorkStatus.OTHER]
 )
@@ -21,7 +21,9 @@ EARNED = FINISHED & Q(is_paid_by_bonus=False)
 """Paid without anyone's say: the work is stored here, and its reward has not gone as a bonus."""
 REWARDED = Q(status=WorkStatus.APPROVED) | Q(status__in=LAPSED, is_paid_by_bonus=True)
 UNPAID = HOLDING & Q(is_booked=False)
-LATE = Q(status__in=LAPSED, visit__stage__in=[*UNDER_WAY, "done"], is_paid_by_bonus=False)
+LATE = Q(
+    status__in=LAPSED, visit__stage__in=[*Visit.UNDER_WAY, Visit.Stage.DONE], is_paid_by_bonus=False
+)
 
 
 @dataclass(frozen=True)

@@ -177,6 +177,8 @@ def _conduct(study: Study) -> Conduct:
     answered = study.visits.filter(Exists(Response.objects.filter(exposure__visit=OuterRef("pk"))))
     by_provider = Participant.objects.filter(pk__in=answered.values("participant"))
     people = dict(by_provider.values_list("provider").annotate(Count("pk")))
+    shown = study.visits.filter(shown__gt=0)
+    checks = shown.values_list("practice_trials", "catch_trials").annotate(Count("pk"))
     kappas = [figure.kappa for *_, figure in grader_agreement(study) if figure.kappa is not None]
     return Conduct(
         participants=sum(people.values()),
@@ -186,8 +188,7 @@ def _conduct(study: Study) -> Conduct:
             for reason, label in Response.Excluded.choices
             if reason in excluded
         },
-        practice_trials=study.practice_trials,
-        catch_trials=study.catch_trials,
+        visits={(practice, catch): count for practice, catch, count in checks},
         kappas=kappas,
         **counts,
     )

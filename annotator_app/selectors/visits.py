@@ -7,7 +7,7 @@ from django.http import Http404
 
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
-from annotator_app.models.visits import Exposure, Visit
+from annotator_app.models.visits import Exposure, Participant, Visit
 from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.studies import HELD_BY_GRADING, open_nodes
 
@@ -32,8 +32,11 @@ def _unseen_searches(study: int, participant: int) -> QuerySet[Any, Any]:
     seen = Exposure.objects.filter(participant=participant).values("action_type")
     going = (Search.Status.PREPARING, Search.Status.RUNNING)
     searches = Search.objects.filter(study=study, crowd=Search.Crowd.PEOPLE, status__in=going)
-    searches = searches.exclude(action_type__in=seen).annotate(
-        has_place=Exists(open_nodes().filter(search=OuterRef("pk")))
+    is_on_record = Exists(Participant.objects.filter(pk=participant, has_lost_exposures=False))
+    searches = (
+        searches.filter(is_on_record)
+        .exclude(action_type__in=seen)
+        .annotate(has_place=Exists(open_nodes().filter(search=OuterRef("pk"))))
     )
     unplanned = Q(outcome="")
     may_open = unplanned | (Q(kind=Search.Kind.REDUCTION) & ~Q(outcome=HELD_BY_GRADING))

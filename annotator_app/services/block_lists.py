@@ -27,7 +27,7 @@ def update_block_list(campaign: Campaign, crowd: PaidRecruiter) -> None:
 
 
 def _spent(campaign: Campaign, crowd: PaidRecruiter) -> QuerySet[Participant]:
-    """Those who have had their visit, or have met all the study's action types elsewhere.
+    """Those who have had their visit, or may have met all the study's action types elsewhere.
 
     On MTurk, whoever has not submitted stays free to take another place and be paid for it.
     """
@@ -40,5 +40,6 @@ def _spent(campaign: Campaign, crowd: PaidRecruiter) -> QuerySet[Participant]:
     elsewhere = Exposure.objects.filter(action_type__in=types).exclude(visit__study=campaign.study)
     seen_all = elsewhere.values("participant").annotate(seen=Count("pk")).filter(seen=len(types))
     spent = Q(pk__in=came.values("visit__participant")) | Q(pk__in=seen_all.values("participant"))
+    spent |= Q(has_lost_exposures=True)
     people = Participant.objects.filter(spent, provider=campaign.provider).exclude(worker_id="")
     return people.exclude(blocked_from=campaign).order_by("-pk")

@@ -33,7 +33,7 @@ def end_abandoned_visits(listing: Listing) -> None:
     long_ago = timezone.now() - places.GRACE
     lapsed = listing.submissions.filter(status__in=LAPSED, status_at__lt=long_ago)
     gone = Visit.objects.filter(pk__in=lapsed.values("visit"), seen_at__lt=long_ago)
-    gone.filter(stage__in=places.UNDER_WAY).update(stage=Visit.Stage.DECLINED, trial=None)
+    gone.filter(stage__in=Visit.UNDER_WAY).update(stage=Visit.Stage.DECLINED, trial=None)
 
 
 def to_approve(listing: Listing) -> list[Submission]:

@@ -135,7 +135,7 @@ def post(listing: Listing, crowd: PaidRecruiter, *, wanted: bool) -> None:
     """Give a reserved listing to the provider, looking first for any earlier attempt."""
     campaign, now = listing.campaign, timezone.now()
     if listing.tried_at or campaign.restored_at:
-        listing.provider_id = crowd.find(listing.key) or ""
+        listing.provider_id = crowd.posted().get(listing.key, "")
     if not listing.provider_id and wanted:
         if not campaign.block_list:
             campaign.block_list = crowd.create_block_list(campaign.listing_key(0))

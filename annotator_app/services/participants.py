@@ -45,7 +45,8 @@ def erase_participant(*, participant: Participant) -> None:
     for visit in visits:
         visit.assignment_id, visit.token = f"erased-{visit.pk}", new_secret()
         visit.arrival, visit.checks, visit.trial, visit.completion_code = {}, [], None, ""
-        visit.shown, visit.failed_check = 0, False
+        visit.shown = visit.practice_trials = visit.catch_trials = 0
+        visit.failed_check = False
         visit.stage = Visit.Stage.DONE if visit.finished_at else Visit.Stage.DECLINED
         visit.save()
     participant.worker_id, participant.pseudonym = "", new_pseudonym()

@@ -78,5 +78,6 @@ def _find_bonuses(listing: Listing, crowd: PaidRecruiter, seen: ListingState, to
 
 def find_lost_listings(campaign: Campaign, crowd: PaidRecruiter) -> None:
     """After a restore, take over what the old copy posted since the backup. Keys count up."""
-    while provider_id := crowd.find(campaign.listing_key(campaign.listings.count() + 1)):
+    posted = crowd.posted()
+    while provider_id := posted.get(campaign.listing_key(campaign.listings.count() + 1)):
         listings.add_listing(campaign, provider_id=provider_id, state=Listing.State.ENDING)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.core.money import fair_reward, show
 from annotator_app.models.jobs import Lane
-from annotator_app.models.recruiting import Campaign, Listing, Provider
+from annotator_app.models.recruiting import Campaign, Listing, Provider, ProviderAccount
 from annotator_app.models.studies import Study
 from annotator_app.models.users import User
 from annotator_app.selectors.recruiting import campaign_of, estimate_of
@@ -191,4 +191,5 @@ def lift_hold(*, campaign: Campaign, old_copy_stopped: bool) -> None:
         raise ConflictError("The ledger has not been reconciled with the provider yet.")
     campaign.is_held, campaign.restored_at = False, timezone.now()
     campaign.save(update_fields=["is_held", "restored_at"])
+    ProviderAccount.objects.filter(campaigns=campaign).update(recall_at=timezone.now())
     reconcile_now(campaign=campaign)

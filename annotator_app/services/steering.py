@@ -16,6 +16,7 @@ from annotator_app.core.work_status import WorkStatus
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Listing, Submission
 from annotator_app.models.studies import Study
+from annotator_app.models.visits import Visit
 from annotator_app.recruiters.base import ListingState, PaidRecruiter, ProviderError, RefusedError
 from annotator_app.selectors import places
 from annotator_app.selectors.recruiting import crowd_of, demand_of
@@ -153,6 +154,8 @@ class Turn:
 
     def buy(self) -> str:
         """Reserve a wave if one is due, and say what recruiting waits for, if anything."""
+        if self.campaign.account and self.campaign.account.recall_at:
+            return Wait.RECALL
         demand = demand_of(self.campaign.study)
         if demand.finished:
             return self.wind_up()
@@ -169,7 +172,7 @@ class Turn:
         """
         study = self.campaign.study
         recent = study.visits.filter(shown__gt=0, seen_at__gt=timezone.now() - places.GRACE)
-        if recent.filter(stage__in=places.UNDER_WAY).exists():
+        if recent.filter(stage__in=Visit.UNDER_WAY).exists():
             return Wait.WORK
         if self.campaign.waiting_for == Wait.FINISHING:
             recruiting.stop(study=study, because="The study has finished.")

@@ -24,7 +24,7 @@ Stage = Visit.Stage
 
 # How long somebody waits for a place to open: before their first stimulus, and after it.
 FIRST_WAIT, LATER_WAIT = timedelta(seconds=90), timedelta(seconds=15)
-CATCH_CHANCE = 1 / 3  # That a catch trial which is still owed comes before the next stimulus.
+CATCH_CHANCE = 1 / 3  # That a further catch trial comes before the next stimulus.
 
 
 def identity_of(provider: str, worker_id: str) -> str:
@@ -144,7 +144,11 @@ def _answer(visit: Visit, trial: dict[str, Any], reply: dict[str, Any]) -> None:
         )
         return
     visit.checks = [*visit.checks, trial | said]
-    if trial["kind"] == "catch" and (trial["shape"], trial["motion"]) != tuple(said.values()):
+    if trial["kind"] == "practice":
+        visit.practice_trials += 1
+        return
+    visit.catch_trials += 1
+    if (trial["shape"], trial["motion"]) != tuple(said.values()):
         visit.failed_check = True
         earlier = Response.objects.filter(exposure__visit=visit)
         with recounting(earlier):
@@ -152,25 +156,30 @@ def _answer(visit: Visit, trial: dict[str, Any], reply: dict[str, Any]) -> None:
 
 
 def _deal(visit: Visit) -> None:
+    """The first catch trial comes before any stimulus.
+
+    So no answer is unchecked, and none has to be dropped because its person left. Dropping
+    those would bias the rates, if people leave when they recognise nothing.
+    """
     searches = unseen_searches(visit)
     places = [(search, action_type) for search, action_type, place in searches if place]
-    if searches and _deal_check(visit, "practice", visit.study.practice_trials):
+    owes_practice = visit.practice_trials < visit.study.practice_trials
+    if searches and owes_practice and _deal_check(visit, "practice"):
         return
-    catches = visit.study.catch_trials
-    if places and random.random() < CATCH_CHANCE and _deal_check(visit, "catch", catches):
+    owes_catch = visit.catch_trials < visit.study.catch_trials
+    is_catch_due = not visit.catch_trials or (visit.shown and random.random() < CATCH_CHANCE)
+    if places and owes_catch and is_catch_due and _deal_check(visit, "catch"):
         return
     if exposure := deal_stimulus(visit=visit, searches=places):
         visit.trial = {"kind": "stimulus", "exposure": exposure.pk, "node": exposure.node_id}
         visit.shown, visit.waiting_since = visit.shown + 1, None
     elif searches and not _waited_enough(visit):
         visit.waiting_since = visit.waiting_since or timezone.now()
-    elif not (visit.shown and _deal_check(visit, "catch", catches)):
+    elif not (visit.shown and owes_catch and _deal_check(visit, "catch")):
         _finish(visit)
 
 
-def _deal_check(visit: Visit, kind: str, wanted: int) -> bool:
-    if sum(check["kind"] == kind for check in visit.checks) >= wanted:
-        return False
+def _deal_check(visit: Visit, kind: str) -> bool:
     studied = ActionType.objects.values_list("name", flat=True)
     if clip := pick_check_clip(new_code(), studied):
         visit.trial = {"kind": kind, "shape": clip.shape, "motion": clip.motion}

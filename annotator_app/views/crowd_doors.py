@@ -13,13 +13,12 @@ from annotator_app.models.visits import Visit
 from annotator_app.recruiters.base import ProviderError
 from annotator_app.recruiters.prolific_http import is_signed
 from annotator_app.selectors.recruiting import campaign_of, crowd_of, recruiter_of
-from annotator_app.selectors.steps import consent_step, step_of
+from annotator_app.selectors.steps import consent_step
 from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services.arrivals import admit, has_visited, way_out
 from annotator_app.services.launch_checks import proof_of
 from annotator_app.services.limits import TooOftenError
 from annotator_app.services.recruiting import steer_soon
-from annotator_app.services.visits import take_turn, visit_path
 from annotator_app.views.base import content_policy, public
 from annotator_app.views.crowd_limits import (
     in_json,
@@ -28,7 +27,7 @@ from annotator_app.views.crowd_limits import (
     limit_requests,
     telling_participants,
 )
-from annotator_app.views.participants import entrance_page
+from annotator_app.views.participants import entrance_page, let_in, welcome
 
 MOST_HOOK_BYTES = 64_000
 
@@ -56,16 +55,16 @@ def entrance(request: HttpRequest, key: str) -> HttpResponse:
 @in_json
 def _enter(request: HttpRequest, key: str) -> dict[str, Any]:
     limit_arrivals(request)
-    campaign, answer = _campaign(key), json_body(request).get("agree")
+    campaign, body = _campaign(key), json_body(request)
     if not (arrival := recruiter_of(campaign).read_arrival(request.GET.dict())):
         raise InputError("This is a preview.")
     try:
         visit = admit(campaign=campaign, arrival=arrival)
     except ProviderError:
         raise TooOftenError("Your place is being confirmed.", {"retry_after": 4}) from None
+    answer = body.get("agree")
     reply = {} if answer is None else {"turn": 0, "agree": answer in (True, "true")}
-    visit = take_turn(visit=visit, reply=reply)
-    return {"url": visit_path(visit), "step": step_of(visit)}
+    return welcome(let_in(visit, body, reply))
 
 
 @public

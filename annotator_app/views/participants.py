@@ -10,16 +10,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.urls import path
+from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework import serializers
 
 from annotator_app.api.fields import whole
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
+from annotator_app.models.visits import Visit
 from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.recruiting import is_paid
 from annotator_app.selectors.steps import Step, consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
+from annotator_app.services.lost_exposures import note_last_entry
 from annotator_app.services.trials import MOST_FRAME_TIMES
 from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
 from annotator_app.views.base import public
@@ -51,6 +54,7 @@ class ReplySerializer(serializers.Serializer[Any]):
 
 # Built once, which is most of a serializer's cost. `run_validation` keeps no state.
 _ARRIVAL, _REPLY = ArrivalSerializer(), ReplySerializer()
+_ENTERED_AT = serializers.DateTimeField(allow_null=True)
 
 
 def entrance_page(joining_by: str, first: Step | None) -> HttpResponse:
@@ -63,6 +67,17 @@ def _entrance_html(joining_by: str, first: bytes) -> str:
     """A whole crowd asks for the same page in the same instant."""
     context = {"join": joining_by, "step": orjson.loads(first)}
     return render_to_string("studies/participant.html", context)
+
+
+def let_in(visit: Visit, body: dict[str, Any], reply: dict[str, Any]) -> Visit:
+    if entered_at := _ENTERED_AT.run_validation(body.get("entered_at")):
+        note_last_entry(visit=visit, entered_at=entered_at)
+    return take_turn(visit=visit, reply=reply)
+
+
+def welcome(visit: Visit) -> dict[str, Any]:
+    """The browser keeps `entered_at`, and hands it back the next time that it comes."""
+    return {"url": visit_path(visit), "step": step_of(visit), "entered_at": timezone.now()}
 
 
 def _studies(link_key: str) -> QuerySet[Study]:
@@ -78,7 +93,7 @@ def _front_of_study(link_key: str) -> QuerySet[Any, Any]:
 def _arrive(request: HttpRequest, link_key: str) -> dict[str, Any]:
     limit_arrivals(request)
     study = get_object_or_404(_studies(link_key))
-    arrival = _ARRIVAL.run_validation(json_body(request))
+    arrival = _ARRIVAL.run_validation(body := json_body(request))
     browser = arrival["browser_id"]
     if study.status != Study.Status.LIVE or is_paid(study):
         earlier = study.visits.filter(participant__identity=identity_of("link", browser))
@@ -86,8 +101,8 @@ def _arrive(request: HttpRequest, link_key: str) -> dict[str, Any]:
             raise ConflictError("This study is not taking participants through this link now.")
     with transaction.atomic():
         visit = open_visit(study=study, provider="link", worker_id=browser)
-        visit = take_turn(visit=visit, reply={"turn": 0, "agree": True} if arrival["agree"] else {})
-    return {"url": visit_path(visit), "step": step_of(visit)}
+        visit = let_in(visit, body, {"turn": 0, "agree": True} if arrival["agree"] else {})
+    return welcome(visit)
 
 
 @public

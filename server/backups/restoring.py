@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -24,6 +25,7 @@ from annotator_app.models.projects import Project
 from annotator_app.models.visits import Participant
 from annotator_app.services.jobs import Progress, no_progress
 from annotator_app.services.keys import adopt_vault_key
+from annotator_app.services.lost_exposures import note_gap
 from annotator_app.services.recruiting import hold_paid_studies
 from server import schema
 from server.backups import tables
@@ -48,6 +50,7 @@ def restore(path: Path, progress: Progress = no_progress) -> int:
                 adopt_vault_key()
                 running = Job.objects.filter(status=JobStatus.RUNNING)
                 running.update(status=JobStatus.PENDING, due_at=timezone.now())
+                note_gap(backup_taken_at=datetime.fromisoformat(manifest["taken_at"]))
                 return hold_paid_studies()  # In this transaction, or a worker could pay first.
 
 

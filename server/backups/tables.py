@@ -13,6 +13,7 @@ import orjson
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
+from django.utils import timezone
 
 from server.schema import APP, applied_migrations
 
@@ -33,19 +34,20 @@ def columns(table: Table) -> dict[str, models.Field]:
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[datetime]:
     """Within the block, the database stands still for this thread. No writer waits for it."""
+    taken_at = timezone.now()
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
                 cursor.execute("SELECT 1 FROM django_migrations")
-                yield
+                yield taken_at
             return
         cursor.execute("BEGIN DEFERRED")
         try:
             cursor.execute("SELECT 1 FROM django_migrations").fetchall()
-            yield
+            yield taken_at
         finally:
             cursor.execute("ROLLBACK")
 

@@ -7,12 +7,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import orjson
 from django.conf import settings
-from django.utils import timezone
 
 from annotator_app import storage
 from annotator_app.selectors.integrity import needed_files
@@ -37,18 +37,18 @@ def back_up(path: Path, progress: Progress = no_progress) -> set[str]:
     with _writing(path) as archive:
         _copy_new_files(archive, files, progress)
         while True:
-            with tables.snapshot():
+            with tables.snapshot() as taken_at:
                 _copy_new_files(archive, files, no_progress)
                 missing = set(needed_files()) - files.keys()
                 if missing <= lost:
-                    _write_tables(archive, files, progress)
+                    _write_tables(archive, files, taken_at, progress)
                     return missing
                 lost = missing
 
 
 def back_up_tables(path: Path) -> None:
-    with _writing(path) as archive, tables.snapshot():
-        _write_tables(archive, {}, no_progress)
+    with _writing(path) as archive, tables.snapshot() as taken_at:
+        _write_tables(archive, {}, taken_at, no_progress)
 
 
 @contextmanager
@@ -80,14 +80,14 @@ def _copy_new_files(archive: ZipFile, files: Hashes, progress: Progress) -> None
             files[name] = digest.hexdigest()
 
 
-def _write_tables(archive: ZipFile, files: Hashes, progress: Progress) -> None:
+def _write_tables(archive: ZipFile, files: Hashes, taken_at: datetime, progress: Progress) -> None:
     every, described = tables.tables(), {}
     for done, (name, table) in enumerate(every.items()):
         progress(done / len(every), "Copying tables")
         with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
             count = tables.dump(table, file)
         described[name] = {"columns": list(tables.columns(table)), "rows": count}
-    manifest = {"taken_at": timezone.now(), "migrations": schema.applied_migrations()}
+    manifest = {"taken_at": taken_at, "migrations": schema.applied_migrations()}
     archive.writestr("secret_key", settings.SECRET_KEY)
     archive.writestr(
         "manifest.json", orjson.dumps(manifest | {"tables": described, "files": files})

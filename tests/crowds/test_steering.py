@@ -1,4 +1,4 @@
-"""Waves, pauses, stopping, webhooks and the hold after a restore."""
+"""Waves, pauses, stopping and webhooks."""
 
 from io import StringIO
 from urllib.parse import urlsplit
@@ -6,12 +6,10 @@ from urllib.parse import urlsplit
 import pytest
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.db import transaction
 
 from annotator_app.models.grading import Phrase
 from annotator_app.models.jobs import Job
 from annotator_app.services.grading import grade_phrase
-from annotator_app.services.recruiting import hold_paid_studies
 from tests.fakes.service import Fault
 from tests.fakes.tunnel import FakeTunnel
 from tests.support.crowds import recognition_study
@@ -162,34 +160,3 @@ def test_a_signed_webhook_brings_the_turn_forward_and_no_other_does(lab, study):
     lab.fake.clock.advance(4)
     lab.run_jobs()
     assert lab.paid_to(person) == [("reward", 40)]
-
-
-def test_a_restored_ledger_pays_nothing_until_it_is_reconciled_and_confirmed(lab):
-    study = lab.launch(recognition_study(lab.project, panel=12), wave_size=9)
-    first = lab.served(1)
-    lab.wait()
-    [submission] = lab.get(study, "submissions/")["results"]
-    order = {"key": "k", "amount": "0.25", "reason": "Thanks", "submissions": [submission["id"]]}
-    lab.act(study, "bonuses", order, 201)
-    waiting = lab.person(2).arrive().finish()
-    with transaction.atomic():  # The old copy goes on after the backup.
-        lab.served(3)
-        lab.wait(turns=2)
-        transaction.set_rollback(True)
-
-    assert hold_paid_studies() == 1
-    waiting.hand_in()
-    lab.act(study, "lift-hold", {"old_copy_stopped": True}, 409)
-    lab.act(study, "resume", status=409)
-    lab.wait(300, turns=2)
-    assert lab.paid_to(waiting) == []
-    lab.assert_books_agree()
-    assert len(places(lab, study)) == len(getattr(lab.fake, "hits", None) or lab.fake.studies)
-
-    lab.act(study, "lift-hold", {"old_copy_stopped": False}, 400)
-    assert lab.act(study, "lift-hold", {"old_copy_stopped": True})["state"] == "paused"
-    lab.wait(1000, turns=3)
-    assert lab.paid_to(waiting) == [("reward", 40)]
-    assert lab.paid_to(first) == [("reward", 40), ("bonus", 25)]
-    assert not is_open(lab)
-    lab.assert_books_agree()

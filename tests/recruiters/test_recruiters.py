@@ -54,7 +54,7 @@ def approved_order(fake):
 
 def test_a_listing_is_posted_grown_paused_and_paid(fake):
     crowd, listing = connect(fake), publish(fake, places=1)
-    assert (crowd.find("key-1"), crowd.find("key-2")) == (listing, None)
+    assert (crowd.posted().get("key-1"), crowd.posted().get("key-2")) == (listing, None)
     crowd.raise_places(listing, key="key-1", current=1, total=3)
     work = fake.accept(listing, fake.worker_id(1))
     assert crowd.holds_place(Arrival(work.worker, work.id, listing))

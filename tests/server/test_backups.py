@@ -31,6 +31,7 @@ from tests.support.videos import ready_video
 
 pytestmark = pytest.mark.django_db(transaction=True)
 CHANGED_BY_RESTORE = {"Campaign", "Listing", "Study", "SeekCopy", "FrameEncoding"}
+CHANGED_BY_RESTORE |= {"Gap", "ProviderAccount"}
 
 
 def praxino(*arguments):

@@ -165,12 +165,34 @@ def test_whoever_is_at_work_when_the_study_closes_may_finish(make_study, api):
     assert newcomer.status_code == 409
 
 
-def test_a_failed_catch_trial_uncounts_the_visit_but_earns_the_code(make_study):
-    study = make_study(catch_trials=1)
-    for _ in range(6):  # The catch trial comes before the stimulus for some, and after for others.
-        assert arrival(study, attentive=False).finish()["code"]
-    assert tally() == (0, 0, 0, 0)
-    assert Response.objects.filter(excluded="catch").count() == 6
+@pytest.mark.parametrize(("attentive", "counted"), [(True, 6), (False, 0)])
+def test_whoever_leaves_early_has_been_checked_already(make_study, attentive, counted):
+    study = make_study(["Rowing", "Mopping"], catch_trials=1, panel=6)
+    for _ in range(6):
+        person = arrival(study, attentive=attentive).go_on()
+        assert person.send({"turn": person.step["turn"], "leave": True}).step["code"]
+    assert sum(node.answers for node in Node.objects.all()) == counted
+    assert Response.objects.filter(excluded="catch").count() == 6 - counted
+
+
+def test_a_later_catch_trial_can_take_answers_back(make_study):
+    person = arrival(make_study(catch_trials=2)).go_on()
+    assert tally() == (1, 0, 0, 0)
+    person.attentive = False
+    assert person.finish()["code"]
+    assert (tally(), Response.objects.get().excluded) == ((0, 0, 0, 0), "catch")
+
+
+def test_the_methods_give_the_trials_that_people_had(make_study, api):
+    study = make_study(practice_trials=1, catch_trials=1)
+    arrival(study).finish(), arrival(study).finish()
+    update_study(study=study, practice_trials=0, catch_trials=2)
+    arrival(study).finish()
+    update_study(study=study, catch_trials=5)
+    assert (
+        "2 had 1 practice trial and 1 catch trial; 1 had 0 practice trials and 2 catch trials."
+        in api.get(f"/api/v1/studies/{study.pk}/methods.txt").getvalue().decode()
+    )
 
 
 def test_an_answer_to_a_clip_that_played_wrongly_is_not_counted(make_study):

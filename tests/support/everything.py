@@ -7,6 +7,7 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client, override_settings
+from django.utils import timezone
 
 from annotator_app.core.segmentation.dataset import Settings
 from annotator_app.models.batches import Batch
@@ -24,6 +25,7 @@ from annotator_app.services import (
     grading,
     import_uploads,
     keys,
+    lost_exposures,
     model_runs,
     panels,
     published,
@@ -56,6 +58,7 @@ def everything(*, finish_baselines=False):
     Nothing in it can make a connection: the webhook is refused, and the fake provider has gone.
     """
     keys.require_same_keys()
+    lost_exposures.note_gap(backup_taken_at=timezone.now())
     owner = accounts.ensure_owner()
     project = create_project(name="Everything", user=owner)
     _baselines(project, owner, finish_baselines)

@@ -3,16 +3,22 @@
 from django.utils import timezone
 
 from annotator_app.models.batches import Attempt, Batch
-from annotator_app.models.recruiting import Campaign
+from annotator_app.models.jobs import Lane
+from annotator_app.models.recruiting import Campaign, ProviderAccount
 from annotator_app.models.studies import Study
 from annotator_app.services import deliveries, steering
 from annotator_app.services.attempts import judge_abandoned_visits
+from annotator_app.services.jobs import enqueue
+from annotator_app.services.lost_exposures import recall_workers
 from annotator_app.services.recruiting import steer_soon
 from worker_tasks.runner import RunningJob
 
 
 def tick(job: RunningJob) -> None:
     """The timer. It alone is enough: webhooks and buttons only bring a turn forward."""
+    for account in ProviderAccount.objects.filter(recall_at__lte=timezone.now()):
+        args, key = {"account_id": account.pk}, f"crowds.recall:{account.pk}"
+        enqueue(kind="crowds.recall", args=args, lane=Lane.STUDIES, key=key, keep=False)
     for pk in Campaign.objects.filter(due_at__lte=timezone.now()).values_list("pk", flat=True):
         steer_soon(pk)
     judge_abandoned_visits()
@@ -27,6 +33,11 @@ def tick(job: RunningJob) -> None:
 
 def steer(job: RunningJob, *, campaign_id: int) -> None:
     steering.steer(campaign_id)
+
+
+def recall(job: RunningJob, *, account_id: int) -> None:
+    for account in ProviderAccount.objects.filter(pk=account_id, recall_at__lte=timezone.now()):
+        recall_workers(account=account)
 
 
 def deliver(job: RunningJob, *, batch_id: int, unfinished_too: bool = False) -> dict[str, int]:

@@ -30,8 +30,7 @@ class Conduct:
     providers: Sequence[str]
     answers: int
     excluded: Mapping[str, int]  # by reason
-    practice_trials: int
-    catch_trials: int
+    visits: Mapping[tuple[int, int], int]  # by the practice and catch trials that they had
     judged: int  # answers that went to a grader
     waiting: int
     kappas: Sequence[float]
@@ -148,10 +147,9 @@ def _conduct(conduct: Conduct) -> Iterable[str]:
     yield (
         f"In all, {counted(conduct.participants, 'participant')}, recruited through "
         f"{listed(conduct.providers)}, gave {counted(conduct.answers, 'answer')} in free text. "
-        "Each participant identity saw at most one stimulus of each action type. A full visit "
-        f"had {counted(conduct.practice_trials, 'practice trial')} and "
-        f"{counted(conduct.catch_trials, 'catch trial')}."
+        "Each participant identity saw at most one stimulus of each action type."
     )
+    yield _checks(conduct.visits)
     if reasons := [f"{count:,}: {reason}" for reason, count in conduct.excluded.items()]:
         total = counted(sum(conduct.excluded.values()), "answer")
         yield f"We excluded {total} ({'; '.join(reasons)})."
@@ -163,3 +161,13 @@ def _conduct(conduct: Conduct) -> Iterable[str]:
         yield f"Cohen's κ between graders was {listed([f'{k:.2f}' for k in conduct.kappas])}."
     if conduct.waiting:
         yield f"Grading is not finished: {counted(conduct.waiting, 'answer')} to go."
+
+
+def _checks(visits: Mapping[tuple[int, int], int]) -> str:
+    """What visits really had: settings can change, and people can leave early."""
+    clauses = [
+        f"{'each' if len(visits) == 1 else format(count, ',')} had "
+        f"{counted(practice, 'practice trial')} and {counted(catch, 'catch trial')}"
+        for (practice, catch), count in Counter(visits).most_common()
+    ]
+    return f"Of the visits that reached a stimulus, {'; '.join(clauses)}."

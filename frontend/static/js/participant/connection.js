@@ -46,20 +46,30 @@ async function tryPost(url, body) {
 export function browserId() {
   const random = crypto.getRandomValues(new Uint8Array(16));
   const fresh = Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return remembered("id", fresh) ?? (window === top ? fresh : null);
+  if (!remembered("id")) remember("id", fresh);
+  return remembered("id") ?? (window === top ? fresh : null);
 }
 
 /**
  * What this browser keeps under a name; null if it has nothing, or is denied storage.
  * @param {string} name
- * @param {string} [first] Kept from now on, if there is nothing yet.
  */
-export function remembered(name, first) {
-  const key = `praxino-participant:${name}`;
+export function remembered(name) {
   try {
-    if (first && !localStorage.getItem(key)) localStorage.setItem(key, first);
-    return localStorage.getItem(key);
+    return localStorage.getItem(`praxino-participant:${name}`);
   } catch {
     return null;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+export function remember(name, value) {
+  try {
+    localStorage.setItem(`praxino-participant:${name}`, value);
+  } catch {
+    // Storage is denied, which `remembered` shows.
   }
 }

@@ -1,6 +1,6 @@
 /** A participant's visit: show the step that the server names, send the reply, and repeat. */
 
-import { Refusal, browserId, post, remembered } from "./connection.js";
+import { Refusal, browserId, post, remember, remembered } from "./connection.js";
 import { screens, show } from "./screens.js";
 
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
@@ -24,8 +24,10 @@ async function arrive() {
   // An entrance that is not open has no consent step, but still lets its participants back in.
   const reply = first && !remembered(location.href) ? await screens.consent(first) : {};
   if (by === "link" && reply.agree === "false") return { type: "declined" };
-  const { url, step } = await send(location.href, { ...who, ...reply });
-  remembered(location.href, "entered");
+  const lastEntry = `entered:${who.browser_id ?? location.href}`; // A restored server may have forgotten it.
+  const { url, step, entered_at } = await send(location.href, { ...who, ...reply, entered_at: remembered(lastEntry) });
+  remember(lastEntry, entered_at);
+  remember(location.href, "entered");
   history.replaceState(null, "", url);
   return step;
 }

@@ -11,7 +11,7 @@ import { verdictButton } from "./verdicts.js";
 /** @typedef {import("./nodes.js").Node} Node */
 
 /** @type {Record<string, string>} */
-const EXCLUDED = { catch: "failed a catch trial", playback: "bad playback", surplus: "panel was full" };
+const EXCLUDED = { catch: "failed a catch trial", playback: "bad playback", surplus: "panel was full", restore: "may have seen it before" };
 /** @type {Record<string, string>} */
 const CONFIRMATIONS = { pending: "info", confirmed: "good", refuted: "bad" };
 
