@@ -24,6 +24,7 @@ class BaselineRun(models.Model):
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="repeats")
     options = models.JSONField(default=dict)
     taxonomy_json = models.JSONField(default=dict)  # As it was when the data was recorded.
+    renamings_seen = models.PositiveIntegerField(default=0)  # Of the project's, by then.
     data = models.JSONField(null=True)  # A digest and counts of the videos and labels used.
     tables = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)

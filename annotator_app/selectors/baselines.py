@@ -11,7 +11,8 @@ from django.db.models import QuerySet
 from annotator_app import storage
 from annotator_app.core.errors import ConflictError
 from annotator_app.core.labels import Labelling, wire
-from annotator_app.core.segmentation.classes import Classes
+from annotator_app.core.labels.renaming import Renaming
+from annotator_app.core.segmentation.classes import Classes, Names
 from annotator_app.core.segmentation.label_maps import LabelMaps
 from annotator_app.core.segmentation.results import Results
 from annotator_app.core.segmentation.stores import FeatureCache
@@ -93,9 +94,16 @@ def label_maps(run: BaselineRun, row: RunVideo, model: str = "") -> LabelMaps:
     return LabelMaps(row.clip, row.long, classes, cache, run_files(run), model)
 
 
+def names_today(run: BaselineRun) -> dict[Pair, Names]:
+    """Each of the run's pairs, with what its actor and its action are called now."""
+    names = {pair: (pair.actor, pair.action) for pair in run.taxonomy.pairs}
+    for stored in run.project.renamings[run.renamings_seen :]:
+        new = Renaming(**stored)
+        names = {p: (new.actor(actor), new.action(action)) for p, (actor, action) in names.items()}
+    return names
+
+
 def pairs_today(run: BaselineRun) -> dict[int, Pair]:
-    """From the run's pair ids to the project's pairs: by name or, after a renaming, by id."""
-    now, then = run.project.taxonomy, run.taxonomy
-    renamed = {p.id: p for p in now.pairs if not then.pair(p.actor, p.action)}
-    found = {p.id: now.pair(p.actor, p.action) or renamed.get(p.id) for p in then.pairs}
+    """From the run's pair ids to the project's pairs, for those that it still has."""
+    found = {old.id: run.project.taxonomy.pair(*names) for old, names in names_today(run).items()}
     return {number: pair for number, pair in found.items() if pair}

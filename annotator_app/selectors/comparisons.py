@@ -1,7 +1,6 @@
 """Score baseline runs, outside models and people, one video at a time."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -9,21 +8,20 @@ from typing import Any
 import numpy as np
 
 from annotator_app.core.comparison import marks
-from annotator_app.core.comparison.marks import Cells, Marks, Opinion
+from annotator_app.core.comparison.marks import Marks
 from annotator_app.core.comparison.simulated import simulated_work
 from annotator_app.core.comparison.tables import Row, summarise
 from annotator_app.core.labels import Labelling
 from annotator_app.core.segmentation import catalogue
-from annotator_app.core.segmentation.classes import TASKS
 from annotator_app.core.segmentation.dataset import Settings
 from annotator_app.core.segmentation.results import SCORED_LONG_MODELS, SCORED_MODELS
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
-from annotator_app.models.baselines import BaselineRun, RunVideo, Use, drafted_from_a_run
+from annotator_app.models.baselines import RunVideo, drafted_from_a_run
 from annotator_app.models.comparisons import Comparison
 from annotator_app.models.videos import Split
 from annotator_app.selectors.annotations import accepted_in, labellings
-from annotator_app.selectors.baselines import label_maps, results_of
 from annotator_app.selectors.references import FINISHED, VideoWork
+from annotator_app.selectors.run_scores import RunScores
 
 LEFT_OUT = {
     "drafted": "were drafted from a model's output, and are not used to score that model",
@@ -31,33 +29,6 @@ LEFT_OUT = {
     "frames": "have a person's work that is not complete on the frames scored",
     "changed": "are long and have been relabelled since a run, which is not scored on them",
 }
-
-
-class RunScores:
-    """A run's stored output, by video."""
-
-    def __init__(self, run: BaselineRun) -> None:
-        self.run, self.results = run, results_of(run)
-        self.videos = {row.video_id: row for row in run.videos.filter(use=Use.TEST)}
-        self.places = {pk: n for n, pk in enumerate(self.results.videos.tolist())}
-        self.names = {task: self.results.classes.names(task) for task in TASKS}
-
-    def cells(self, video_id: int, model: str) -> dict[str, Cells]:
-        found, place = {}, self.places[video_id]
-        for task, names in self.names.items():
-            cells = self.results.cells(model, task)  # In the order of their videos.
-            own = cells[bisect_left(cells[:, 0], place) : bisect_right(cells[:, 0], place)].tolist()
-            found[task] = Counter({(names[true], names[given]): n for _, true, given, n in own})
-        return found
-
-    def opinion(self, video_id: int, model: str) -> Opinion:
-        place, results = self.places[video_id], self.results
-        named, opinion = results.arrays[f"single/{model}"][place], Opinion({}, {})
-        for task, names in self.names.items():
-            opinion.primary[task] = names[results.classes.of_prediction(named, task)]
-            scores = results.multi_label(model, task)[1][place].tolist()
-            opinion.scores[task] = dict(zip(names[1:-1], scores, strict=True))
-        return opinion
 
 
 class Reference:
@@ -88,9 +59,7 @@ class Reference:
         opinion = marks.opinion_of(labelling, taxonomy, video.frame_count)
         found = self.new_marks(source, truth=self.truth, opinion=opinion)
         if outlined and self.work.frames:
-            found.cells = marks.count_cells(
-                self.maps(), self.classes, self._numbers(labelling), None
-            )
+            found.cells = marks.count_cells(self.maps(), self.classes, self._numbers(labelling))
         return found
 
 
@@ -215,16 +184,10 @@ class Scorer:
             self._add((run, "video", model), found, title + suffix, "run")
         counted = same and len(work.frames) == row.clip.complete_frames
         for model in SCORED_MODELS if work.frames else ():
-            add(
-                model,
-                cells=run.cells(pk, model) if counted else _recount(run, row, model, reference),
-            )
-
-
-def _recount(run: RunScores, row: RunVideo, model: str, reference: Reference) -> dict[str, Cells]:
-    """From the label maps, where the frames or the labels are not those that the run counted."""
-    if model == catalogue.ALL_BACKGROUND:
-        return reference.mark("", Labelling(), outlined=True).cells
-    maps = label_maps(run.run, row, model)
-    predictions = maps.predictions(reference.work.frames)
-    return marks.count_cells(reference.maps(), reference.classes, predictions, maps.classes)
+            if counted:
+                cells = run.cells(pk, model)
+            elif model == catalogue.ALL_BACKGROUND:
+                cells = reference.mark("", Labelling(), outlined=True).cells
+            else:
+                cells = run.recount(pk, model, work.frames, reference.maps(), reference.classes)
+            add(model, cells=cells)

@@ -107,7 +107,7 @@ def _record_data(run: BaselineRun, progress: Progress) -> None:
     left_out["unused"] = len(clips) - len(plan.used)
     rows = [_row(run, plan, clip, annotations.get(clip.id)) for clip in plan.used]
     record = [[replace(clip, id=0), digests.get(clip.id)] for clip in plan.used]
-    run.taxonomy_json = project.taxonomy.to_json()
+    run.taxonomy_json, run.renamings_seen = project.taxonomy.to_json(), len(project.renamings)
     run.data = {
         "digest": hashlib.sha256(orjson.dumps(record)).hexdigest(),
         "split": "project" if is_split else "own",
@@ -159,10 +159,11 @@ def _copy_data(run: BaselineRun, original: BaselineRun, progress: Progress) -> N
             storage.save(recorded_name(run, row.video_id), recorded)
         row.pk, row.run = None, run
     run.taxonomy_json, run.data = original.taxonomy_json, original.data
+    run.renamings_seen = original.renamings_seen
     _save(run, rows)
 
 
 @transaction.atomic
 def _save(run: BaselineRun, rows: list[RunVideo]) -> None:
     RunVideo.objects.bulk_create(rows, batch_size=500)
-    run.save(update_fields=["taxonomy_json", "data"])
+    run.save(update_fields=["taxonomy_json", "renamings_seen", "data"])

@@ -5,7 +5,11 @@ from django.core.management import call_command
 
 from annotator_app.core.comparison.marks import shared_frames
 from annotator_app.core.segmentation.dataset import Settings
+from annotator_app.core.taxonomy import Taxonomy
+from annotator_app.models.baselines import BaselineRun
+from annotator_app.selectors.baselines import pairs_today
 from annotator_app.services.baselines import start_run
+from annotator_app.services.taxonomy import change_taxonomy
 from tests.support.factories import annotate, member, track, video_row
 from tests.support.scenes import scene_track, scene_video, small_dataset
 
@@ -29,6 +33,19 @@ def predict(video, tracks, name="Net"):
 
 def dog(row):
     return row["segmentation"]["classes"]["dog-running"]["value"]
+
+
+def swap_names(project, one, other):
+    swap, data = {one: other, other: one}, project.taxonomy.to_json()
+    data["pairs"] = [p | {"actor": swap.get(p["actor"], p["actor"])} for p in data["pairs"]]
+    change_taxonomy(
+        project=project, taxonomy=Taxonomy.from_json(data), renamed_actors=swap, renamed_actions={}
+    )
+
+
+def overall_scores(rows):
+    parts = (row["segmentation"] or row["recognition"] for row in rows)
+    return [(part["accuracy"], part.get("iou"), part.get("map")) for part in parts]
 
 
 def test_an_outside_model_is_scored_but_never_against_its_own_draft(api, project, owner, compare):
@@ -106,7 +123,7 @@ def test_a_run_is_scored_on_the_frames_that_a_person_labelled(
     run_jobs()
     run.refresh_from_db()
 
-    stored = compare(simulated=1)
+    stored, dog_running = compare(simulated=1), project.taxonomy.pair("dog", "running").id
     rows = stored["by_title"]
     own, mine = (
         run.tables["segmentation"]["models"]["trilayer.full"],
@@ -120,6 +137,11 @@ def test_a_run_is_scored_on_the_frames_that_a_person_labelled(
 
     annotate(video, [scene_track("dog", 18)], (3, 9, 15), author_kind="import", author_name="same")
     assert compare()["rows"][:21] == stored["rows"][:21]  # Counted anew from the label maps.
+
+    swap_names(project, "dog", "ball")
+    assert overall_scores(compare()["rows"][:21]) == overall_scores(stored["rows"][:21])
+    assert pairs_today(BaselineRun.objects.get())[dog_running].name == "ball-running"
+    swap_names(project, "dog", "ball")
 
     annotate(video, [scene_track("dog", 18)], (9,), "submitted", user=owner)
     result = compare()

@@ -1,7 +1,7 @@
 """How one labelling or model did on one video. Classes go by name, so any two runs compare."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -70,9 +70,16 @@ def pair_numbers(
 
 
 def count_cells(
-    truths: Iterable[np.ndarray], true: Classes, maps: Iterable[np.ndarray], given: Classes | None
+    truths: Iterable[np.ndarray],
+    true: Classes,
+    maps: Iterable[np.ndarray],
+    given: Classes | None = None,
+    given_names: Mapping[str, list[str]] | None = None,
 ) -> dict[str, Cells]:
-    """`maps` are predictions in a run's `given` classes, or else pair numbers like the truth."""
+    """`maps` are predictions in a run's `given` classes, or else pair numbers like the truth.
+
+    `given_names` are, for each task, what the run's classes are called now.
+    """
     width = len(given.actions) + 1 if given else 1
     span = width * (len(given.actors) + 1) if given else len(true.parts)
     totals = np.zeros(len(true.parts) * span, np.int64)
@@ -84,9 +91,8 @@ def count_cells(
     cells: dict[str, Cells] = {task: Counter() for task in TASKS}
     for task, counter in cells.items():
         rows = np.array(true.names(task))[true.of_pairs(task)[pairs]]
-        columns = np.array((given or true).names(task))[
-            (given or true).of_prediction(predictions, task)
-        ]
+        names = given_names[task] if given_names else true.names(task)
+        columns = np.array(names)[(given or true).of_prediction(predictions, task)]
         for row, column, pixels in zip(
             rows.tolist(), columns.tolist(), totals[present].tolist(), strict=True
         ):
