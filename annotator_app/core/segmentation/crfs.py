@@ -1,7 +1,7 @@
 """The paper's five segmentation models (section 4.3), each in three settings.
 
-Costs are divided by the number of layers that they sum, which changes no minimum and lets one
-range of parameters serve all five.
+Unary and pairwise costs are averaged over the layers that they sum. That only rescales the tuned
+parameters, and lets one range of them serve all five.
 """
 
 import numpy as np
