@@ -2,7 +2,9 @@
 
 from typing import Any, TypeVar, cast
 
+from django.conf import settings
 from django.db.models import Model, QuerySet
+from django.http import HttpRequest
 from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
@@ -55,3 +57,8 @@ def checked(kind: type[BaseSerializer[Any]], data: Any, *, partial: bool = False
     serializer = kind(data=data, partial=partial)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """An address to hand to other people."""
+    return request.build_absolute_uri(settings.PUBLIC_URL + path)

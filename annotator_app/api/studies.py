@@ -4,14 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 import django_filters
-from django.conf import settings
+from django.http import HttpRequest
 from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView
+from annotator_app.api.base import ApiView, public_url
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.studies import ActionType, Study
@@ -23,13 +23,8 @@ from annotator_app.services.studies import create_study, set_study_status, updat
 from annotator_app.services.visits import redeem_code
 
 
-def plain_link(study: Study, request: Any) -> str:
-    address = reverse("join", args=[study.link_key])
-    return (
-        settings.PUBLIC_URL + address
-        if settings.PUBLIC_URL
-        else request.build_absolute_uri(address)
-    )
+def plain_link(study: Study, request: HttpRequest) -> str:
+    return public_url(request, reverse("join", args=[study.link_key]))
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):

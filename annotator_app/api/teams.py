@@ -3,14 +3,13 @@
 from typing import Any
 
 import django_filters
-from django.conf import settings
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator_app.api.base import ApiView
+from annotator_app.api.base import ApiView, public_url
 from annotator_app.models.projects import Invitation, Membership, Project, Role
 from annotator_app.models.review import Assignment
 from annotator_app.selectors.access import require_role
@@ -100,7 +99,7 @@ class Invitations(ApiView):
         project = self.find(Project, project_id, Role.OWNER)
         data = self.parse(InvitationSerializer)
         invitation, address = teams.invite(project=project, user=self.user, **data)
-        link = request.build_absolute_uri(settings.PUBLIC_URL + address)
+        link = public_url(request, address)
         return Response({**InvitationSerializer(invitation).data, "link": link}, status=201)
 
 

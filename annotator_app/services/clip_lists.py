@@ -35,15 +35,18 @@ def create_list(
 ) -> Search:
     """From (label, square frames) that are at hand."""
     with transaction.atomic():
-        search = _new_list(study, name=name, action_type=action_type, words=words, **settings)
+        search = new_search(
+            study=study,
+            kind=Search.Kind.LIST,
+            name=name,
+            action_type=action_type,
+            words=words,
+            **settings,
+        )
     for index, (label, frames) in enumerate(clips):
         add_node(search=search, frames=frames, key=str(index), label=label[:255])
     start_search(search=search)
     return search
-
-
-def _new_list(study: Study, **fields: Any) -> Search:
-    return new_search(study=study, kind=Search.Kind.LIST, **fields)
 
 
 @transaction.atomic
@@ -57,7 +60,7 @@ def create_list_of_videos(*, study: Study, clips: list[dict[str, Any]], **settin
         check_source(study=study, video=video, frames=clip.get("frames", ()), **square)
         if len(clip.get("frames") or range(video.frame_count)) > MOST_FRAMES:
             raise LimitError(f"{video.name} has over {MOST_FRAMES} frames. Trim it first.")
-    search = _new_list(study, **settings)
+    search = new_search(study=study, kind=Search.Kind.LIST, **settings)
     enqueue(
         kind="studies.prepare_list",
         args={"search_id": search.pk, "clips": clips},

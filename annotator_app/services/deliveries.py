@@ -16,8 +16,9 @@ from annotator_app.core.labels import Labelling, wire
 from annotator_app.core.segments import stitch
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
 from annotator_app.models.batches import Attempt, Batch, CrowdTask
-from annotator_app.models.jobs import Lane
+from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.studies import Study
+from annotator_app.models.users import User
 from annotator_app.selectors.batches import attempts_of, demand, tasks_of, videos_to_deliver
 from annotator_app.services.annotations import store_annotations
 from annotator_app.services.jobs import Progress, enqueue, no_progress
@@ -48,6 +49,18 @@ def deliver_soon(batch: Batch) -> None:
     enqueue(kind="crowds.deliver", args=args, lane=Lane.MEDIA, key=key, keep=False)
 
 
+def request_delivery(*, batch: Batch, user: User) -> Job:
+    """Have all work so far sent to review, without waiting for the rest of each video."""
+    return enqueue(
+        kind="crowds.deliver",
+        args={"batch_id": batch.pk, "unfinished_too": True},
+        lane=Lane.MEDIA,
+        title=f"Send the work of “{batch.study.name}” to review",
+        project=batch.study.project,
+        user=user,
+    )
+
+
 def deliver(*, batch: Batch, unfinished_too: bool = False, progress: Progress = no_progress) -> int:
     """Deliver each video whose tasks are all done, and close the batch when all are."""
     study = batch.study
@@ -71,9 +84,8 @@ def _deliver_video(batch: Batch, video_id: int) -> None:
     pairs = [_annotation(tasks, layer) for layer in layers]
     ids = [piece.attempt.pk for layer in layers for piece in layer if piece]
     with transaction.atomic():
-        if Attempt.objects.filter(pk__in=ids, is_delivered=False).update(is_delivered=True) == len(
-            ids
-        ):
+        undelivered = Attempt.objects.filter(pk__in=ids, is_delivered=False)
+        if undelivered.update(is_delivered=True) == len(ids):
             store_annotations(pairs=pairs)
         else:
             transaction.set_rollback(True)  # Another worker has delivered some meanwhile.

@@ -98,7 +98,8 @@ def create_probe(
         for frame, (x, y) in zip(node.frames, list(points) * len(node.frames), strict=False)
     }
     root, head = root_frames(source), None
-    origins = {row.key: row for row in source.nodes.filter(key__in=_keys(node))}
+    keys = [stimulus.key for _, stimulus in _family(node)]
+    origins = {row.key: row for row in source.nodes.filter(key__in=keys)}
     for cut, stimulus in _family(node):
         if shares := locate(in_root, stimulus):
             frames = render(root, stimulus)
@@ -113,7 +114,3 @@ def create_probe(
             head = head or copy
     replan(search_id=probe.pk)
     return probe
-
-
-def _keys(node: Node) -> list[str]:
-    return [stimulus.key for _, stimulus in _family(node)]

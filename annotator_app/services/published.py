@@ -101,7 +101,6 @@ def _store_nodes(search: Search, family: PublishedFamily) -> None:
     )
     recipes: dict[str, Stimulus] = root.children(Rules(min_side=1))
     for cut, child in family.children.items():
-        recognised = child.rate is not None and child.rate > search.threshold
         add_node(
             search=search,
             frames=child.frames,
@@ -111,9 +110,11 @@ def _store_nodes(search: Search, family: PublishedFamily) -> None:
             cut=cut,
             depth=1,
             published_rate=child.rate,
-            state="untested"
-            if child.rate is None
-            else "recognised"
-            if recognised
-            else "unrecognised",
+            state=_state(child.rate, search.threshold),
         )
+
+
+def _state(rate: float | None, threshold: float) -> str:
+    if rate is None:
+        return "untested"
+    return "recognised" if rate > threshold else "unrecognised"

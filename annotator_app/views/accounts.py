@@ -20,6 +20,10 @@ from annotator_app.services.limits import limit_rate
 from annotator_app.views.base import client_address, user_of
 
 
+def _limit_sign_ins(request: HttpRequest) -> None:
+    limit_rate(f"sign-in from {client_address(request)}", most=200, seconds=300)
+
+
 class SignInForm(AuthenticationForm):
     def clean_username(self) -> str:
         """A user name in any letter case."""
@@ -34,7 +38,7 @@ class SignIn(auth_views.LoginView):
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         name = request.POST.get("username", "").strip().casefold()
-        limit_rate(f"sign-in from {client_address(request)}", most=200, seconds=300)
+        _limit_sign_ins(request)
         limit_rate(f"sign-in as {name}", most=10, seconds=300)
         return super().post(request, *args, **kwargs)
 
@@ -42,7 +46,7 @@ class SignIn(auth_views.LoginView):
 @login_not_required
 @require_GET
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    limit_rate(f"sign-in from {client_address(request)}", most=200, seconds=300)
+    _limit_sign_ins(request)
     if user := use_sign_in_link(secret=secret):
         auth.login(request, user)
         request.session["by_link"] = True  # May set a password without knowing the old one.
@@ -53,7 +57,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    limit_rate(f"sign-in from {client_address(request)}", most=200, seconds=300)
+    _limit_sign_ins(request)
     invitation = teams.open_invitation(secret=secret)
     if request.method != "POST":
         return render(request, "accounts/join.html", {"invitation": invitation})

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Page
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
@@ -13,6 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from annotator_app.models.projects import Project, Role, at_least
 from annotator_app.models.users import User
 from annotator_app.selectors.access import role_of
+from annotator_app.selectors.paging import Paginator
 
 View = Callable[..., HttpResponseBase]
 
@@ -54,6 +56,17 @@ def user_of(request: HttpRequest) -> User:
 def client_address(request: HttpRequest) -> str:
     """Behind a trusted proxy, the web server has put the client's own address here."""
     return request.META.get("REMOTE_ADDR", "")
+
+
+def page_of(request: HttpRequest, rows: Any, size: int) -> "Page[Any]":
+    """The page that `?page=` names, or else the nearest that exists."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def number_in(request: HttpRequest, name: str) -> int | None:
+    """A whole number from the query, if it is given as one that a database can hold."""
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 18 else None
 
 
 def project_page(

@@ -1,6 +1,5 @@
 """The Baselines pages: a project's runs, one run's tables, and its output over a video."""
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -17,12 +16,12 @@ from annotator_app.models.projects import Project
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.baselines import runs_of, segmented_videos
 from annotator_app.services.baseline_data import require_data
-from annotator_app.views.base import project_page
+from annotator_app.views.base import page_of, project_page
 
 
 def baselines(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_for(request.user, Project, project_id)
-    page = Paginator(runs_of(project), 20).get_page(request.GET.get("page"))
+    page = page_of(request, runs_of(project), 20)
     runs = [(run, _headline(run)) for run in page]
     try:
         require_data(project, Settings())
@@ -57,7 +56,7 @@ def run_page(request: HttpRequest, baseline_run_id: int) -> HttpResponse:
         run=run,
         tables=lay_out(run.tables) if run.tables else [],
         remarks=remarks(run.data, run.tables) if run.data else [],
-        page=Paginator(segmented_videos(run), 12).get_page(request.GET.get("page")),
+        page=page_of(request, segmented_videos(run), 12),
         models=MODELS,
         main_model=main_model(long=False),
         formats=FORMATS.values(),

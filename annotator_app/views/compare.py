@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
@@ -21,7 +20,7 @@ from annotator_app.selectors.model_material import studies_with_families
 from annotator_app.selectors.overlays import sources_of
 from annotator_app.selectors.reports import hard_negative_rates
 from annotator_app.services import model_runs
-from annotator_app.views.base import project_page, user_of
+from annotator_app.views.base import page_of, project_page, user_of
 
 
 def compare_page(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -79,7 +78,7 @@ def model_runs_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_for(user_of(request), Project, project_id)
     runs = project.modelruns.select_related("job", "study").order_by("-pk")
     context = {
-        "page": Paginator(runs, 30).get_page(request.GET.get("page")),
+        "page": page_of(request, runs, 30),
         "studies": studies_with_families(project),
         "models": catalogue(),
         "hint": "" if pretrained.extra_installed() else pretrained.INSTALL_HINT,

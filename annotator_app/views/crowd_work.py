@@ -21,7 +21,7 @@ from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services import attempts
 from annotator_app.services.edits import editing_state
 from annotator_app.services.visits import visit_path
-from annotator_app.views.base import View, public
+from annotator_app.views.base import View, number_in, public
 from annotator_app.views.crowd_limits import (
     in_json,
     json_body,
@@ -125,8 +125,8 @@ def frame(request: HttpRequest, attempt: Attempt, number: int) -> HttpResponse:
 @on_task
 @require_GET
 def frames(request: HttpRequest, attempt: Attempt) -> HttpResponse:
-    start, task = request.GET.get("start", ""), attempt.task
-    if not (start.isdecimal() and len(start) < 10 and task.first <= int(start) <= task.last):
+    start, task = number_in(request, "start"), attempt.task
+    if start is None or not task.first <= start <= task.last:
         raise Http404
     return batch_response(task.video, request.GET.dict(), last=task.last)
 

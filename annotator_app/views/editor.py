@@ -19,7 +19,7 @@ from annotator_app.models.videos import Video
 from annotator_app.selectors.access import get_for, role_of, works_alone
 from annotator_app.selectors.annotations import can_edit
 from annotator_app.services.annotations import open_annotation
-from annotator_app.views.base import user_of
+from annotator_app.views.base import number_in, user_of
 
 SHORT_SECONDS = 20  # A longer video is for tracks, and has no frames chosen for outlining.
 SCRIPT_FOLDERS = ("lib", "model", "canvas", "tools", "editor/**")
@@ -91,7 +91,7 @@ def editor(request: HttpRequest, video_id: int) -> HttpResponse:
     user = user_of(request)
     video = get_for(user, Video.objects.select_related("project"), video_id)
     if "annotation" in request.GET:
-        if (chosen := _number(request, "annotation")) is None:
+        if (chosen := number_in(request, "annotation")) is None:
             raise Http404
         annotation: Annotation | None = get_for(user, video.annotations.all(), chosen)
     else:
@@ -113,17 +113,12 @@ def editor(request: HttpRequest, video_id: int) -> HttpResponse:
         annotation=annotation,
         storage_key=f"{annotation.pk}-{annotation.created_at:%Y%m%d%H%M%S%f}" if annotation else "",
         urls=urls,
-        start_frame=_number(request, "frame"),
+        start_frame=number_in(request, "frame"),
         submit_label="Done" if works_alone(user, video.project_id) else "Submit",
         read_only=not editable,
     )
     context = {"config": config, "project": video.project, "annotation": annotation}
     return render(request, "editor/editor.html", context)
-
-
-def _number(request: HttpRequest, name: str) -> int | None:
-    text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 18 else None
 
 
 def _video_urls(video: Video) -> dict[str, str]:

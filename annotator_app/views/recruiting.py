@@ -18,10 +18,9 @@ from annotator_app.models.videos import VideoStatus
 from annotator_app.selectors import batches, places
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.annotations import has_annotation
-from annotator_app.selectors.paging import Paginator
 from annotator_app.selectors.recruiting import campaign_of, entrance_url, estimate_of
 from annotator_app.selectors.spending import standing
-from annotator_app.views.base import project_page, user_of
+from annotator_app.views.base import page_of, project_page, user_of
 
 ROWS = 15
 MOST_CHOICES = 200
@@ -54,7 +53,7 @@ def _books(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
         "to_review": places.to_review(people)[:ROWS],
         "on_site": places.to_approve_on_site(people).select_related("listing")[:ROWS],
         "stuck": places.stuck_bonuses(campaign).select_related("submission")[:ROWS],
-        "people": Paginator(newest, ROWS).get_page(request.GET.get("page")),
+        "people": page_of(request, newest, ROWS),
         "listings": campaign.listings.order_by(Abs("difference").desc(), "-number")[:ROWS],
         "is_posted": campaign.listings.exclude(state=Listing.State.CLOSED).exists(),
         "entries": campaign.entries.all()[:ROWS],

@@ -11,10 +11,9 @@ from annotator_app.models.projects import Project
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors.access import get_for
-from annotator_app.selectors.paging import Paginator
 from annotator_app.selectors.results import Results
 from annotator_app.services.dry_runs import Assumptions, dry_runs_of, usual_assumptions
-from annotator_app.views.base import project_page, user_of
+from annotator_app.views.base import page_of, project_page, user_of
 
 
 def results_page(request: HttpRequest, study_id: int) -> HttpResponse:
@@ -22,7 +21,7 @@ def results_page(request: HttpRequest, study_id: int) -> HttpResponse:
     crowd = request.GET.get("crowd", "")
     results = Results(study, crowd if crowd in Search.Crowd.values else "")
     summary = results.summary()
-    page = Paginator(summary["results"], 50).get_page(request.GET.get("page"))
+    page = page_of(request, summary["results"], 50)
     context = {"study": study, "results": results, "summary": summary, "page": page}
     return project_page(request, study.project, "studies", "results/results.html", **context)
 

@@ -13,10 +13,9 @@ from annotator_app.models.review import Assignment
 from annotator_app.models.videos import Video
 from annotator_app.selectors.access import get_for, works_alone
 from annotator_app.selectors.annotations import annotations_in
-from annotator_app.selectors.paging import Paginator
 from annotator_app.selectors.review import review_of
 from annotator_app.selectors.tasks import next_task, next_to_review
-from annotator_app.views.base import project_page, user_of
+from annotator_app.views.base import number_in, page_of, project_page, user_of
 
 LISTS = {Status.SUBMITTED: "Waiting", Status.SENT_BACK: "Sent back", Status.ACCEPTED: "Accepted"}
 
@@ -25,7 +24,7 @@ def queue(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_for(request.user, Project, project_id)
     status = asked if (asked := request.GET.get("status")) in LISTS else Status.SUBMITTED
     rows = annotations_in(project).filter(status=status).order_by("pk")
-    page = Paginator(rows.prefetch_related("video"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, rows.prefetch_related("video"), 50)
     return project_page(
         request,
         project,
@@ -81,7 +80,7 @@ def review(request: HttpRequest, video_id: int) -> HttpResponse:
 def go_to_next(request: HttpRequest, project_id: int) -> HttpResponse:
     """The editor on one's next task or, with `review`, the next video to review."""
     project = get_for(request.user, Project, project_id, Role.ANNOTATOR)
-    after = int(text) if (text := request.GET.get("after", "")[:18]).isdecimal() else 0
+    after = number_in(request, "after") or 0
     if "review" in request.GET:
         waiting = next_to_review(project=project, after=after)
         return redirect("review", waiting) if waiting else redirect("review-queue", project.pk)

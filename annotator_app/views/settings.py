@@ -1,6 +1,5 @@
 """A project's name, members, taxonomy and bin."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils import timezone
@@ -8,7 +7,7 @@ from django.utils import timezone
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.bin import binned_annotations, binned_videos
-from annotator_app.views.base import project_page
+from annotator_app.views.base import page_of, project_page
 
 
 def team(request: HttpRequest, project_id: int) -> HttpResponse:
@@ -32,9 +31,8 @@ def taxonomy(request: HttpRequest, project_id: int) -> HttpResponse:
 
 def bin_page(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_for(request.user, Project, project_id)
-    number = request.GET.get("page")
-    videos = Paginator(binned_videos(project), 100).get_page(number)
-    annotations = Paginator(binned_annotations(project), 100).get_page(number)
+    videos = page_of(request, binned_videos(project), 100)
+    annotations = page_of(request, binned_annotations(project), 100)
     longer = videos if videos.paginator.count > annotations.paginator.count else annotations
     context = {"videos": videos, "annotations": annotations, "page": longer}
     return project_page(request, project, "settings", "settings/bin.html", **context)

@@ -1,6 +1,5 @@
 """The researcher's pages: studies, the picker, the tree and the grading queue."""
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
@@ -14,7 +13,7 @@ from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
 from annotator_app.selectors.recruiting import demand_of, is_paid
 from annotator_app.selectors.studies import searches_in
-from annotator_app.views.base import project_page
+from annotator_app.views.base import page_of, project_page
 
 
 def _study_page(request: HttpRequest, study: Study, name: str, **context: object) -> HttpResponse:
@@ -50,8 +49,8 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
 
 def participants(request: HttpRequest, study_id: int) -> HttpResponse:
     row = get_for(request.user, Study, study_id, Role.OWNER)
-    visits = Paginator(row.visits.select_related("participant").order_by("-pk"), 100)
-    return _study_page(request, row, "participants", page=visits.get_page(request.GET.get("page")))
+    visits = row.visits.select_related("participant").order_by("-pk")
+    return _study_page(request, row, "participants", page=page_of(request, visits, 100))
 
 
 def new_search(request: HttpRequest, study_id: int, template: str) -> HttpResponse:

@@ -12,11 +12,10 @@ from annotator_app.api.base import ApiView
 from annotator_app.api.fields import whole
 from annotator_app.api.jobs import JobSerializer
 from annotator_app.models.batches import Batch
-from annotator_app.models.jobs import Lane
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.batches import progress
 from annotator_app.services.batches import create_batch
-from annotator_app.services.jobs import enqueue
+from annotator_app.services.deliveries import request_delivery
 
 SETTINGS = [
     *("mode", "redundancy", "tasks_per_visit"),
@@ -97,14 +96,7 @@ class Deliver(ApiView):
     def post(self, request: Request, batch_id: int) -> Response:
         """Send all work so far to the review queue, without waiting for the rest of each video."""
         batch = self.find(Batch, batch_id, Role.OWNER)
-        job = enqueue(
-            kind="crowds.deliver",
-            args={"batch_id": batch.pk, "unfinished_too": True},
-            lane=Lane.MEDIA,
-            title=f"Send the work of “{batch.study.name}” to review",
-            project=batch.study.project,
-            user=self.user,
-        )
+        job = request_delivery(batch=batch, user=self.user)
         return Response(JobSerializer(job).data, status=202)
 
 
