@@ -11,11 +11,13 @@ from rest_framework.response import Response
 
 from annotator_app.api.annotations import AnnotationHeadSerializer
 from annotator_app.api.base import ApiView
+from annotator_app.api.jobs import JobSerializer
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Video
 from annotator_app.selectors.bin import binned_annotations, binned_projects, binned_videos
-from annotator_app.services.bin import Item, delete_for_good, restore_from_bin
+from annotator_app.services.bin import restore_from_bin
+from annotator_app.services.purging import delete_for_good, start_purge
 
 
 class BinnedSerializer(serializers.Serializer[Any]):
@@ -45,10 +47,8 @@ class BinnedAnnotations(ApiView):
 
 
 class Binned(ApiView):
-    def item(self, role: Role) -> Item:
+    def item(self, role: Role) -> Any:
         [(name, pk)] = self.kwargs.items()
-        if name == "project_id":
-            return get_object_or_404(binned_projects(self.user), pk=pk)
         rows: Any = Video.with_binned if name == "video_id" else Annotation.with_binned
         return self.find(rows.exclude(deleted_at=None), pk, role)
 
@@ -65,11 +65,22 @@ class Binned(ApiView):
         return Response(status=204)
 
 
+class BinnedProject(Binned):
+    def item(self, role: Role) -> Project:
+        return get_object_or_404(binned_projects(self.user), pk=self.kwargs["project_id"])
+
+    @extend_schema(responses={202: JobSerializer})
+    def delete(self, request: Request, **ids: int) -> Response:
+        """Delete it for good, in a job. Cancelling leaves the rest of it in the bin."""
+        job = start_purge(project=self.item(Role.OWNER), user=self.user)
+        return Response(JobSerializer(job).data, status=202)
+
+
 urlpatterns = [
     path("bin/projects/", BinnedProjects.as_view()),
     path("projects/<int:project_id>/bin/videos/", BinnedVideos.as_view()),
     path("projects/<int:project_id>/bin/annotations/", BinnedAnnotations.as_view()),
-    path("bin/projects/<int:project_id>/", Binned.as_view(), name="binned-project"),
+    path("bin/projects/<int:project_id>/", BinnedProject.as_view(), name="binned-project"),
     path("bin/videos/<int:video_id>/", Binned.as_view(), name="binned-video"),
     path("bin/annotations/<int:annotation_id>/", Binned.as_view(), name="binned-annotation"),
 ]

@@ -1,6 +1,10 @@
 """Following, cancelling and retrying background work."""
 
+from collections.abc import Callable
+
 import django_filters
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -40,16 +44,23 @@ class JobList(ApiView):
 class JobView(ApiView):
     serializer_class = JobSerializer
 
+    def job(self, job_id: int, find: Callable[[type[Job], int], Job]) -> Job:
+        """A job that has no project is known only to the user who started it."""
+        try:
+            return find(Job, job_id)
+        except Http404:
+            return get_object_or_404(Job, pk=job_id, project=None, created_by=self.user)
+
 
 class JobDetail(JobView):
     def get(self, request: Request, job_id: int) -> Response:
-        return Response(JobSerializer(self.find(Job, job_id)).data)
+        return Response(JobSerializer(self.job(job_id, self.find)).data)
 
 
 class JobCancel(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
-        job = self.find_own(Job, job_id)
+        job = self.job(job_id, self.find_own)
         cancel_job(job=job)
         return Response(JobSerializer(job).data)
 
@@ -57,7 +68,7 @@ class JobCancel(JobView):
 class JobRetry(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
-        job = self.find_own(Job, job_id)
+        job = self.job(job_id, self.find_own)
         retry_job(job=job)
         return Response(JobSerializer(job).data)
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.webhooks import WebhookMessage
 from annotator_app.services import dry_runs
+from annotator_app.services.turns import turn
 
 KEPT_FOR = timedelta(days=30)
 ASSIST_KEPT_FOR = timedelta(hours=1)  # Their results are large, and the editor has taken them.
@@ -31,7 +32,8 @@ def prune_rows() -> None:
 
 def _delete(rows: QuerySet[Any]) -> None:
     while batch := list(rows.values_list("pk", flat=True)[:AT_ONCE]):
-        rows.filter(pk__in=batch).only("pk").delete()
+        with turn():
+            rows.filter(pk__in=batch).only("pk").delete()
 
 
 def prune_scratch() -> None:

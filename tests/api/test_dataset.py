@@ -95,7 +95,7 @@ def test_a_file_goes_with_the_last_video_that_has_it(api, project, run_jobs):
     run_jobs()
     assert api.get(f"/api/v1/videos/{second.pk}/frames/0/").status_code == 200
     api.delete(f"/api/v1/projects/{project.pk}/")
-    assert api.delete(f"/api/v1/bin/projects/{project.pk}/").status_code == 204
+    assert api.delete(f"/api/v1/bin/projects/{project.pk}/").status_code == 202
     run_jobs()
     assert (Video.with_binned.count(), list(storage.names())) == (0, [])
 

@@ -32,7 +32,7 @@ def test_one_start_signs_the_owner_in_and_ctrl_c_ends_everything(tmp_path):
         assert f"already running on this data folder, at {server.url}" in second.stderr
 
         ask = "from annotator_app.services.jobs import *; "
-        ask += "job = enqueue(kind='bin.release', lane='heavy', args=dict(folder='x', hashes=[])); "
+        ask += "job = enqueue(kind='bin.release', lane='heavy', args=dict(folders=[], hashes=[])); "
         ask += "print(wait_for(job, 120).status)"
         assert server.run("shell", "-v0", "-c", ask).stdout.strip() == "done"
         children = psutil.Process(server.process.pid).children(recursive=True)

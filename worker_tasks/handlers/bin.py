@@ -1,6 +1,12 @@
-from annotator_app.services.bin import release_deleted
+"""Deleting for good."""
+
+from annotator_app.services.purging import purge_project, release_deleted
 from worker_tasks.runner import RunningJob
 
 
-def release(job: RunningJob, *, folder: str, hashes: list[str]) -> None:
-    release_deleted(folder=folder, hashes=hashes)
+def purge(job: RunningJob, *, project_id: int) -> None:
+    purge_project(project_id=project_id, progress=job.progress)
+
+
+def release(job: RunningJob, *, folders: list[str], hashes: list[str]) -> None:
+    release_deleted(folders=folders, hashes=hashes)
