@@ -1,14 +1,18 @@
 """How closely two labellings of one video agree."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator_app.core.geometry import box_iou, mask_iou
+from annotator_app.core.geometry import box_iou
 from annotator_app.core.labels import Labelling, Outline
 from annotator_app.core.labels.checks import Extent
+from annotator_app.core.labels.patches import Patch
 
 MAX_FRAMES = 30  # Frames compared, evenly spread, when the caller names none.
 SAME_ACTOR_IOU = 0.1  # Shapes that overlap less are taken to be of different actors.
@@ -84,32 +88,54 @@ def agreement(
     first: Labelling, second: Labelling, video: Extent, frames: Sequence[int] | None = None
 ) -> Agreement:
     """Actors are paired frame by frame, by mask where both sides have one and else by box."""
-    if frames is None:
-        frames = frames_of_interest([first, second], video, MAX_FRAMES)
-    ours, theirs = sightings(first, frames), sightings(second, frames)
-    pairs: list[tuple[float, bool]] = []
-    shapes = 0
-    for frame in frames:
-        a, b = ours[frame], theirs[frame]
-        shapes += len(a) + len(b)
-        overlaps = _overlaps(a, b, video)
+    return agreements([first, second], video, frames)[0, 1]
+
+
+def agreements(
+    labellings: Sequence[Labelling], video: Extent, frames: Sequence[int] | None = None
+) -> dict[tuple[int, int], Agreement]:
+    """Of every two labellings, by their positions. Each outline becomes pixels only once."""
+    tallies = {pair: _Tally() for pair in combinations(range(len(labellings)), 2)}
+    compared: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    needed: list[set[int]] = [set() for _ in labellings]
+    for a, b in tallies:
+        for frame in frames or frames_of_interest(
+            [labellings[a], labellings[b]], video, MAX_FRAMES
+        ):
+            compared[frame].append((a, b))
+            needed[a].add(frame)
+            needed[b].add(frame)
+    seen = [sightings(work, sorted(own)) for work, own in zip(labellings, needed, strict=True)]
+    for frame, pairs in sorted(compared.items()):
+        pixels = cache(partial(Patch.of, video=video))
+        for a, b in pairs:
+            tallies[a, b].add(seen[a][frame], seen[b][frame], pixels)
+    return {pair: tally.agreement() for pair, tally in tallies.items()}
+
+
+@dataclass
+class _Tally:
+    """Two labellings' shapes so far, and for each pair of them its IoU and whether labels match."""
+
+    shapes: int = 0
+    pairs: list[tuple[float, bool]] = field(default_factory=list)
+
+    def add(self, a: list[Sighting], b: list[Sighting], pixels: Callable[[Outline], Patch]) -> None:
+        self.shapes += len(a) + len(b)
+        first, second = (np.reshape([seen.box for seen in side], (-1, 4)) for side in (a, b))
+        overlaps = box_iou(first[:, None], second[None])
+        for i, j in np.argwhere(overlaps > 0).tolist():
+            if (ours := a[i].outline) and (theirs := b[j].outline):
+                overlaps[i, j] = pixels(ours).iou(pixels(theirs))
         for i, j in best_pairs(overlaps, SAME_ACTOR_IOU):
             same = (a[i].actor, a[i].action) == (b[j].actor, b[j].action)
-            pairs.append((float(overlaps[i, j]), same))
-    if not (actors := shapes - len(pairs)):
-        return Agreement(1, 1, 1)
-    return Agreement(
-        overlap=sum(iou for iou, _ in pairs) / actors,
-        labels=sum(same for _, same in pairs) / max(len(pairs), 1),
-        score=sum(iou for iou, same in pairs if same) / actors,
-    )
+            self.pairs.append((float(overlaps[i, j]), same))
 
-
-def _overlaps(first: list[Sighting], second: list[Sighting], video: Extent) -> NDArray[np.float64]:
-    a, b = (np.reshape([seen.box for seen in side], (-1, 4)) for side in (first, second))
-    overlaps = box_iou(a[:, None], b[None])
-    for i, j in np.argwhere(overlaps > 0):
-        if (ours := first[i].outline) and (theirs := second[j].outline):
-            size = video.width, video.height
-            overlaps[i, j] = mask_iou(ours.to_mask(*size), theirs.to_mask(*size))
-    return overlaps
+    def agreement(self) -> Agreement:
+        if not (actors := self.shapes - len(self.pairs)):
+            return Agreement(1, 1, 1)
+        return Agreement(
+            overlap=sum(iou for iou, _ in self.pairs) / actors,
+            labels=sum(same for _, same in self.pairs) / max(len(self.pairs), 1),
+            score=sum(iou for iou, same in self.pairs if same) / actors,
+        )

@@ -6,7 +6,7 @@ between labels goes to the earliest labelling.
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
@@ -14,16 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator_app.core import geometry
-from annotator_app.core.agreement import best_pairs, spread
+from annotator_app.core.grouping import Group, group_tracks
 from annotator_app.core.labels import ActionSpan, Boxes, Labelling, Outline, Track
 from annotator_app.core.labels.checks import Extent
+from annotator_app.core.labels.patches import window_around
 from annotator_app.core.labels.track import joined
 
-SAME_TRACK_IOU = 0.3  # Mean box overlap, over the frames on which both tracks are seen.
-MATCH_FRAMES = 40
+GROUPING = 0.2  # Its usual share of the time.
 TOLERANCE = 0.7  # Pixels by which a merged polygon may leave the merged mask.
-
-Group = dict[int, Track]  # One actor's tracks, by the position of their labelling.
 
 
 def consensus(
@@ -31,15 +29,23 @@ def consensus(
     video: Extent,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Labelling:
-    groups = [g for g in _group_tracks(labellings, video) if 2 * len(g) >= len(labellings)]
+    groups = group_tracks(labellings, video, lambda share: progress(GROUPING * share))
+    groups = [g for g in groups if 2 * len(g) >= len(labellings)]
     tracks: list[Track] = []
+
+    def report(done: float) -> None:
+        progress(GROUPING + (1 - GROUPING) * done / len(groups))
+
     for done, group in enumerate(groups):
-        progress(done / len(groups))
+        report(done)
+        outlines = []
+        for outline in _merged_outlines(group, labellings, video):
+            report(done + outline.frame / video.frame_count)
+            outlines.append(outline)
         members = list(group.values())
         actor = Counter(track.actor for track in members).most_common(1)[0][0]
         # An action that suits the losing class might not make a valid pair with the winner.
         actions = _vote_actions([track for track in members if track.actor == actor])
-        outlines = _merge_outlines(group, labellings, video)
         track = Track(len(tracks) + 1, actor, actions, outlines, _merge_boxes(members))
         if track.visible_ranges(video.frame_count):
             tracks.append(track)
@@ -47,42 +53,6 @@ def consensus(
     return Labelling(
         tracks, sorted(f for f, count in votes.items() if 2 * count >= len(labellings))
     )
-
-
-def _group_tracks(labellings: Sequence[Labelling], video: Extent) -> list[Group]:
-    groups: list[Group] = []
-    for position, labelling in enumerate(labellings):
-        ranges = [track.visible_ranges(video.frame_count) for track in labelling.tracks]
-        overlaps = np.zeros((len(groups), len(labelling.tracks)))
-        for row, group in enumerate(groups):
-            for member in group.values():
-                seen = member.visible_ranges(video.frame_count)
-                for column, track in enumerate(labelling.tracks):
-                    overlap = _mean_overlap(member, track, _shared_frames(seen, ranges[column]))
-                    overlaps[row, column] = max(overlaps[row, column], overlap)
-        homes = {column: row for row, column in best_pairs(overlaps, SAME_TRACK_IOU)}
-        for column, track in enumerate(labelling.tracks):
-            if column in homes:
-                groups[homes[column]][position] = track
-            else:
-                groups.append({position: track})
-    return groups
-
-
-def _shared_frames(first: list[tuple[int, int]], second: list[tuple[int, int]]) -> list[int]:
-    both = (
-        range(max(a, c), min(b, d) + 1) for a, b in first for c, d in second if a <= d and c <= b
-    )
-    frames = [frame for stretch in both for frame in spread(stretch, MATCH_FRAMES)]
-    return spread(frames, MATCH_FRAMES) if frames else []
-
-
-def _mean_overlap(first: Track, second: Track, frames: list[int]) -> float:
-    if not frames:
-        return 0
-    a, b = first.boxes_at(frames), second.boxes_at(frames)
-    _, i, j = np.intersect1d(a.frames, b.frames, return_indices=True)
-    return float(geometry.box_iou(a.xyxy[i], b.xyxy[j]).mean()) if len(i) else 0
 
 
 def _vote_actions(tracks: list[Track]) -> list[ActionSpan]:
@@ -116,10 +86,12 @@ def _merge_boxes(tracks: list[Track]) -> Boxes:
     return Boxes.of(frames[kept], medians[last_inside], (2 * occluded > votes)[kept], ~inside[kept])
 
 
-def _merge_outlines(group: Group, labellings: Sequence[Labelling], video: Extent) -> list[Outline]:
+def _merged_outlines(
+    group: Group, labellings: Sequence[Labelling], video: Extent
+) -> Iterator[Outline]:
     frames = sorted({key.frame for track in group.values() for key in track.outlines})
     seen = {n: {o.frame: o for o in track.outlines_at(frames)} for n, track in group.items()}
-    merged: list[Outline] = []
+    outline = None
     for frame in frames:
         outlines = [by_frame[frame] for by_frame in seen.values() if frame in by_frame]
         # Someone who never looked at this frame has no vote on it.
@@ -128,12 +100,10 @@ def _merge_outlines(group: Group, labellings: Sequence[Labelling], video: Extent
             for n, track in group.items()
             if frame not in seen[n]
         )
+        was_seen = outline is not None
         outline = _median_outline(outlines, video) if len(outlines) >= max(against, 1) else None
-        if outline:
-            merged.append(outline)
-        elif merged and not merged[-1].outside:
-            merged.append(Outline(frame, outside=True))
-    return merged
+        if outline or was_seen:
+            yield outline or Outline(frame, outside=True)
 
 
 def _is_marked_outside(track: Track, frame: int) -> bool:
@@ -145,13 +115,19 @@ def _median_outline(outlines: list[Outline], video: Extent) -> Outline | None:
     """The pixels that most outlines cover. Where the vote is tied, the edge runs halfway."""
     if len(outlines) == 1:
         return outlines[0]
-    depths = [_depth(outline.to_mask(video.width, video.height)) for outline in outlines]
-    mask = np.median(depths, axis=0) > 0
+    window = window_around(outlines, video)
+    depths = [_depth(outline.to_mask(video.width, video.height)[window]) for outline in outlines]
+    ranked = np.sort(depths, axis=0)
+    inside = ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2] > 0  # Twice the median.
     frame, occluded = outlines[0].frame, 2 * sum(o.occluded for o in outlines) > len(outlines)
-    if not mask.any():
+    if not inside.any():
         return None
-    if all(o.parts for o in outlines) and (parts := geometry.trace(mask, TOLERANCE)):
-        return Outline(frame, parts, occluded=occluded)
+    if all(o.parts for o in outlines) and (parts := geometry.trace(inside, TOLERANCE)):
+        corner = window[1].start, window[0].start
+        moved = [[ring + corner for ring in rings] for rings in parts]
+        return Outline(frame, moved, occluded=occluded)
+    mask = np.zeros((video.height, video.width), dtype=bool)
+    mask[window] = inside
     return Outline(frame, mask=geometry.RunLengths.encode(mask), occluded=occluded)
 
 

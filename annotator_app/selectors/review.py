@@ -1,7 +1,6 @@
 """What a reviewer needs to judge one video's annotations."""
 
 from dataclasses import asdict
-from itertools import combinations
 from typing import Any
 
 from django.db.models import QuerySet
@@ -34,17 +33,16 @@ def review_of(video: Video) -> dict[str, Any]:
     frames = compare.spread(labelled, SHOWN_FRAMES)
     if works and not frames:
         frames = compare.frames_of_interest(works, video, SHOWN_FRAMES)
-    finished = [
-        (a, labelling) for a, labelling in rows if a.status in (Status.SUBMITTED, Status.ACCEPTED)
-    ]
+    finished = [row for row in rows if row[0].status in (Status.SUBMITTED, Status.ACCEPTED)]
+    agreements = compare.agreements([labelling for _, labelling in finished], video)
     return {
         "frames": frames,
         "annotations": [
             _described(annotation, labelling, frames, video) for annotation, labelling in rows
         ],
         "agreement": [
-            {"first": a.pk, "second": b.pk} | asdict(compare.agreement(ours, theirs, video))
-            for (a, ours), (b, theirs) in combinations(finished, 2)
+            {"first": finished[a][0].pk, "second": finished[b][0].pk} | asdict(figures)
+            for (a, b), figures in agreements.items()
         ],
     }
 
