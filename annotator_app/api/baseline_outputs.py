@@ -13,7 +13,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
-from annotator_app.api.exports import FORMAT, ZIP, ExportOptionsSerializer, ExportView
+from annotator_app.api.exports import (
+    FORMAT,
+    ZIP,
+    ExportOptionsSerializer,
+    ExportView,
+    FollowedSerializer,
+)
 from annotator_app.api.fields import row_id
 from annotator_app.api.files import label_map_response
 from annotator_app.api.frames import require_frame
@@ -100,7 +106,7 @@ class Draft(ApiView):
 
 
 class RunExport(ExportView):
-    @extend_schema(parameters=[FORMAT, BaselineExportQuery], responses=ZIP)
+    @extend_schema(parameters=[FORMAT, BaselineExportQuery, FollowedSerializer], responses=ZIP)
     def get(self, request: Request, baseline_run_id: int, format_name: str) -> HttpResponseBase:
         """A model's masks for every segmented video, or for one, with a track for each pair."""
         run = self.find(BaselineRun, baseline_run_id)

@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from annotator_app.core import labels
 from annotator_app.core.labels import wire
-from annotator_app.models.base import Binnable
+from annotator_app.models.base import Binnable, FastDecoder, FastEncoder
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
 
@@ -79,7 +79,7 @@ class Track(models.Model):
     number = models.PositiveIntegerField()
     actor = models.CharField(max_length=80, blank=True)
     actions = models.JSONField(default=list)
-    outlines = models.JSONField(default=list)
+    outlines = models.JSONField(default=list, encoder=FastEncoder, decoder=FastDecoder)
     boxes = models.BinaryField(default=b"")  # An array of `core.labels.keyframes.BOX`.
     summary = models.JSONField(default=list)  # Derived: [action, frames, area] for each action.
 

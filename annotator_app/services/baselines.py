@@ -156,5 +156,9 @@ def export_run(
             yield row.video, tracks.as_masks(zip(frames, maps, strict=True), pairs, count)
 
     return export_labellings(
-        project=run.project, format=format, labellings=labellings(), options=options
+        project=run.project,
+        format=format,
+        labellings=labellings(),
+        count=rows.count(),
+        options=options,
     )

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 from pathlib import Path
@@ -22,7 +22,7 @@ from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.annotations import accepted_in, has_annotation, labellings, with_state
 from annotator_app.selectors.frames import frame_index, open_video_reader, original_name
-from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.jobs import Progress, no_progress, stage
 
 PREVIEW_SECONDS = 1.0
 WHY_NOT_ACCEPTED = {
@@ -48,12 +48,13 @@ class ProjectExport:
 
     format: registry.Format
     export: Export
+    count: int  # Of the videos that it goes through.
 
-    def chunks(self) -> Iterator[bytes]:
-        return archives.zip_chunks(self._entries())
+    def chunks(self, progress: Progress = no_progress) -> Iterator[bytes]:
+        return archives.zip_chunks(self._entries(progress))
 
-    def save(self, target: Path) -> None:
-        archives.save(self._entries(), target)
+    def save(self, target: Path, progress: Progress = no_progress) -> None:
+        archives.save(self._entries(progress), target)
 
     def preview(self) -> dict[str, Any]:
         """The report without the files. A large project is checked only as far as time allows."""
@@ -67,10 +68,20 @@ class ProjectExport:
     def report(self) -> dict[str, Any]:
         return registry.report(self.format, self.export)
 
-    def _entries(self) -> Iterator[Entry]:
+    def _entries(self, progress: Progress) -> Iterator[Entry]:
         """The first is made at once, so that bad options fail before any byte is sent."""
+        self.export.videos = self._followed(self.export.videos, progress)
         entries = registry.write(self.format, self.export)
         return chain([next(entries)], entries)
+
+    def _followed(
+        self, videos: Iterable[LabelledVideo], progress: Progress
+    ) -> Iterator[LabelledVideo]:
+        for done, video in enumerate(videos):
+            count = max(self.count, done + 1)
+            video.progress = stage(progress, done / count, (done + 1) / count, video.name)
+            video.progress(0)
+            yield video
 
 
 def export_project(
@@ -79,22 +90,18 @@ def export_project(
     format: str,
     options: ExportOptions | None = None,
     annotations: QuerySet[Annotation] | None = None,
-    progress: Progress = no_progress,
 ) -> ProjectExport:
     """Each video's accepted annotation or, if given, `annotations`: a crowd's only if accepted."""
     rows = accepted_in(project) if annotations is None else annotations
     if unchecked := rows.filter(author_kind=AuthorKind.CROWD).exclude(status=Status.ACCEPTED)[:1]:
         raise ConflictError(f"Annotation {unchecked[0].pk} is a crowd's work. Accept it first.")
     total = rows.count()
-
-    def pairs() -> Iterator[tuple[Video, Labelling]]:
-        for done, (annotation, labelling) in enumerate(labellings(rows)):
-            progress(done / total, annotation.video.name)
-            yield annotation.video, labelling
-
     if annotations is not None and rows.values("video").order_by().distinct().count() < total:
         raise InputError("An export holds one annotation of each video.")
-    result = export_labellings(project=project, format=format, labellings=pairs(), options=options)
+    pairs = ((annotation.video, labelling) for annotation, labelling in labellings(rows))
+    result = export_labellings(
+        project=project, format=format, labellings=pairs, count=total, options=options
+    )
     if annotations is None:
         others = with_state(project.videos.exclude(has_annotation(status=Status.ACCEPTED)))
         for name, status, state in others.order_by("pk").values_list("name", "status", "state"):  # type: ignore[misc]
@@ -107,6 +114,7 @@ def export_labellings(
     project: Project,
     format: str,
     labellings: Iterable[tuple[Video, Labelling]],
+    count: int,
     options: ExportOptions | None = None,
 ) -> ProjectExport:
     """Any labellings of the project's videos, such as a model's label maps turned into masks."""
@@ -116,7 +124,7 @@ def export_labellings(
             raise InputError(f"The option “{name}” does not apply to {entry.title}.")
     export = Export([], project.taxonomy, options.images, options.interpolate, options.mapping)
     export.videos = _labelled_videos(project, labellings, export)
-    return ProjectExport(entry, export)
+    return ProjectExport(entry, export, count)
 
 
 def _labelled_videos(
@@ -154,10 +162,6 @@ class _Footage:
         with open_video_reader(self.video) as reader:
             yield from map(encode_jpeg, reader.pick(frames))
 
-    def clip(self, width: int, height: int) -> Iterator[bytes]:
+    def clip(self, width: int, height: int, progress: Callable[[float], object]) -> Iterator[bytes]:
         with storage.local_path(original_name(self.video.sha256)).open("rb") as file:
-            yield from clip_chunks(file, frame_index(self.video), (width, height))
-
-
-def mean_rate(video: Video) -> float:
-    return video.fps
+            yield from clip_chunks(file, frame_index(self.video), (width, height), progress)

@@ -33,7 +33,7 @@ from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index
 from annotator_app.services.annotations import require_ready, store_annotations
 from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
-from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.projects import add_labels
 from annotator_app.services.split import align_splits
 
@@ -74,7 +74,7 @@ def import_files(
     options = options or ImportOptions()
     require_role(user, project, Role.OWNER if options.add_labels else Role.ANNOTATOR)
     with (
-        open_source(paths, names, lambda share: progress(READ * share, "Reading")) as source,
+        open_source(paths, names, stage(progress, 0, READ, "Reading")) as source,
         ExitStack() as undo,
     ):
         entry, found = registry.read(
@@ -89,7 +89,7 @@ def import_files(
         located = _locate(found, chosen, catalogue, media, options.skip_missing)
         items, each = [], (FITTED - READ) / len(located)
         for done, (video, where) in enumerate(located):
-            step = partial(_report, progress, READ + done * each, each, video.name)
+            step = stage(progress, READ + done * each, READ + (done + 1) * each, video.name)
             step(0)
             if not isinstance(where, Video):
                 where = prepare_video(
@@ -107,12 +107,6 @@ def import_files(
                 before_commit(report)
         undo.pop_all()
     return report
-
-
-def _report(
-    progress: Progress, start: float, length: float, name: str, share: float, message: str = ""
-) -> None:
-    progress(start + length * share, name)
 
 
 def _chosen_video(

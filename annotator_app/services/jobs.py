@@ -29,6 +29,11 @@ def no_progress(share: float, message: str = "") -> None:
     """For work that nobody watches."""
 
 
+def stage(progress: Progress, start: float, end: float, title: str = "") -> Progress:
+    """For a part of some work, which takes it from one share to another."""
+    return lambda share, message="": progress(start + (end - start) * share, message or title)
+
+
 def enqueue(
     *,
     kind: str,

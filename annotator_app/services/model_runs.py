@@ -24,7 +24,7 @@ from annotator_app.selectors.model_material import Gatherer
 from annotator_app.selectors.reports import report_file
 from annotator_app.selectors.results import Results
 from annotator_app.services.clip_lists import create_list
-from annotator_app.services.jobs import Progress
+from annotator_app.services.jobs import Progress, stage
 from annotator_app.services.model_searches import search_as_crowd
 from annotator_app.services.reports import finish_report, start_report
 from annotator_app.services.studies import create_study
@@ -73,23 +73,20 @@ def material_of(run: ModelRun) -> Material:
 def execute_model_run(*, run: ModelRun, progress: Progress, scores: str = "") -> None:
     """`scores` is an uploaded table among the run's files."""
 
-    def stage(start: float, end: float) -> Progress:
-        return lambda share, message="": progress(start + (end - start) * share, message)
-
     if not storage.exists(name := report_file(run, "clips.npz")):
-        storage.save(name, Gatherer(run, stage(0, 0.1)).gather().to_bytes())
+        storage.save(name, Gatherer(run, stage(progress, 0, 0.1)).gather().to_bytes())
     material = material_of(run)
     if scores:
         answers = read_scores(storage.read(report_file(run, scores)), "The scores", material)
     elif run.model == catalogue.UPLOADED:
         return
     else:
-        answers = _ask(run, material, stage(0.1, 0.85))
+        answers = _ask(run, material, stage(progress, 0.1, 0.85))
     result = findings.findings(material, answers, run.options["top_k"])
     result["searches"] = []
     if run.options["searches"] and answers.judge:
         result["searches"] = search_as_crowd(
-            run=run, material=material, judge=answers.judge, progress=stage(0.85, 1)
+            run=run, material=material, judge=answers.judge, progress=stage(progress, 0.85, 1)
         )
     _save_pictures(run, material, result)
     finish_report(report=run, result=result, charts=findings.charts(result, run.title))

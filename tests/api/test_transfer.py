@@ -173,6 +173,24 @@ def test_export_mistakes_are_refused_before_the_stream_starts(api, project):
     assert api.get(f"{base}/a2d/", {"images": "true"}).status_code == 400
 
 
+def test_an_exports_job_ends_as_its_download_does(api, project, run_jobs):
+    annotate(video_row(project), [track()])
+    base = f"/api/v1/projects/{project.pk}"
+    sent, refused, unused = (api.post(f"{base}/downloads/", {}).json()["id"] for _ in range(3))
+    assert b"".join(api.get(f"{base}/export/mot/", {"job": sent}).streaming_content)
+    assert api.get(f"{base}/export/mot/", {"job": sent}).status_code == 409
+    assert api.get(f"{base}/export/a2d/", {"job": refused, "images": "true"}).status_code == 400
+    stranger = api_for(member(project, "viewer"))
+    assert stranger.get(f"{base}/export/mot/", {"job": unused}).status_code == 403
+    project.jobs.update(due_at=project.created_at)
+    run_jobs()
+    assert list(project.jobs.order_by("pk").values_list("status", "error")) == [
+        ("done", ""),
+        ("failed", "The option “images” does not apply to A2D."),
+        ("failed", "The download stopped before its end. Start it again from its page."),
+    ]
+
+
 def test_an_export_takes_a_constant_number_of_queries(api, project, django_assert_max_num_queries):
     for number in range(20):
         annotate(video_row(project, f"v{number}"), [track()])

@@ -1,12 +1,15 @@
 """The import and export page."""
 
+import os
+import time
 import zipfile
 
 from playwright.sync_api import expect
 
+from annotator_app.core.formats import mot
 from annotator_app.selectors.annotations import labelling_of
 from tests.support.clips import clip_bytes
-from tests.support.factories import video_row
+from tests.support.factories import annotate, track, video_row
 from tests.support.formats import save
 
 ROWS = (
@@ -49,6 +52,28 @@ def test_import_with_its_questions_then_export(page, project, tmp_path):
         page.get_by_role("link", name="Download zip").click()
     rows = zipfile.ZipFile(download.value.path()).read("walk/gt/gt.txt")
     assert rows.startswith(b"1,1,17.0,13.0,32.0,48.0,")
+
+
+def test_a_slow_export_shows_its_progress_and_cancelling_it_keeps_no_file(
+    page, project, monkeypatch
+):
+    def endless(video, classes):
+        while True:
+            video.progress(0.4)
+            time.sleep(0.01)
+            yield os.urandom(20_000)
+
+    annotate(video_row(project, "walk"), [track()])
+    monkeypatch.setattr(mot, "_rows", endless)
+    page.goto(f"/projects/{project.pk}/transfer/")
+    page.get_by_label("Export format").select_option("mot")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download zip").click()
+    expect(page.get_by_label("Progress")).to_have_js_property("value", 0.4)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_label("Progress")).to_be_hidden()
+    assert download.value.failure()
+    assert project.jobs.get().status == "cancelled"
 
 
 def test_a_folder_brings_its_videos_and_a_fault_names_its_line(page, project, tmp_path):

@@ -24,9 +24,10 @@ class NumberedFootage:
     def jpegs(self, frames):
         return (encode_jpeg(numbered_picture(frame, self.size)) for frame in frames)
 
-    def clip(self, width, height):
+    def clip(self, width, height, progress):
         content = clip_bytes(self.frames, self.size)
-        return clip_chunks(io.BytesIO(content), probe(io.BytesIO(content)), (width, height))
+        index = probe(io.BytesIO(content))
+        return clip_chunks(io.BytesIO(content), index, (width, height), progress)
 
 
 def labelled(labelling, size=(160, 120), frames=10, name="clip", code="", **facts):

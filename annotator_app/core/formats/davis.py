@@ -153,7 +153,7 @@ def write(export: Export) -> Iterator[Entry]:
         export.notes.add(
             "Outlined frames left out as not complete", video.name, len(left - set(frames))
         )
-        for frame in frames:
+        for frame in video.paced(frames):
             path = f"Annotations/{RESOLUTION}/{video.stem}/{frame:05d}.png"
             yield Entry(path, _picture(video, tracks, frame), compress=False)
         yield from export.pictures(

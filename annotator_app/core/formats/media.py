@@ -12,6 +12,7 @@ from annotator_app.core.formats.found import FoundVideo
 from annotator_app.core.formats.parsing import number_in
 from annotator_app.core.formats.sources import File, Source
 from annotator_app.core.video import FrameIndex, open_reader, write_clip
+from annotator_app.core.video.reader import Progress
 from annotator_app.core.video.sources import MOVIE_SUFFIXES
 from annotator_app.core.video.stills import IMAGE_SUFFIXES
 
@@ -68,14 +69,22 @@ def on_disk(files: list[File], scratch: Path) -> Path:
     return scratch
 
 
-def clip_chunks(file: IO[bytes], index: FrameIndex, size: tuple[int, int]) -> Iterator[bytes]:
+def clip_chunks(
+    file: IO[bytes], index: FrameIndex, size: tuple[int, int], progress: Progress
+) -> Iterator[bytes]:
     """The video as an H.264 MP4 of `size`: the file itself, if it already is just that."""
     if _fits(file, index, size):
         yield from file_chunks(file)
         return
+
+    def numbers() -> Iterator[int]:
+        for number in range(index.frame_count):
+            progress(number / index.frame_count)
+            yield number
+
     file.seek(0)
     with tempfile.TemporaryFile() as clip, open_reader(file, index) as reader:
-        write_clip(clip, reader.frames(size=size), fps=index.fps)
+        write_clip(clip, reader.pick(numbers(), size), fps=index.fps)
         yield from file_chunks(clip)
 
 

@@ -102,7 +102,7 @@ def sightings(video: LabelledVideo, frames: list[int]) -> Iterator[tuple[int, li
         for start in range(life.start - life.start % FRAMES_AT_ONCE, life.stop, FRAMES_AT_ONCE):
             own = frames[max(start, life.start) : min(start + FRAMES_AT_ONCE, life.stop)]
             batches[start].append((track, own))
-    for start in range(0, len(frames), FRAMES_AT_ONCE):
+    for start in video.paced(range(0, len(frames), FRAMES_AT_ONCE)):
         seen = defaultdict(list)
         for track, own in batches.pop(start, []):
             for sighting in track_sightings(track, own):

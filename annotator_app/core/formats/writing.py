@@ -10,6 +10,7 @@ import orjson
 from annotator_app.core.formats.notes import Notes
 from annotator_app.core.labels import Labelling
 from annotator_app.core.taxonomy import Taxonomy
+from annotator_app.core.video.reader import Progress
 
 
 class Footage(Protocol):
@@ -17,11 +18,11 @@ class Footage(Protocol):
 
     def jpegs(self, frames: Sequence[int]) -> Iterator[bytes]: ...
 
-    def clip(self, width: int, height: int) -> Iterator[bytes]:
+    def clip(self, width: int, height: int, progress: Progress) -> Iterator[bytes]:
         """An H.264 MP4 of this size that has each frame exactly once."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class LabelledVideo:
     number: int
     name: str
@@ -36,6 +37,16 @@ class LabelledVideo:
     split: str = ""
     primary: tuple[str, str] | None = None  # only where a person chose it
     start_time: float = 0  # in the video that it was trimmed from
+    progress: Progress = lambda share: None  # The first half is its labels, the second its footage.
+
+    def paced(self, frames: Sequence[int]) -> Iterator[int]:
+        """Go through the frames whose labels are written."""
+        for done, frame in enumerate(frames):
+            self.progress(done / len(frames) / 2)
+            yield frame
+
+    def footage_progress(self, share: float) -> None:
+        self.progress((1 + share) / 2)
 
 
 @dataclass(frozen=True)
@@ -84,10 +95,10 @@ class Export:
     ) -> Iterator[Entry]:
         """The frames as `under`, the video's folder, then `name`; only if they were asked for."""
         if self.images:
-            for frame, jpeg in zip(frames, video.footage.jpegs(frames), strict=True):
-                yield Entry(
-                    f"{under}{video.stem}/{name.format(frame + first)}", jpeg, compress=False
-                )
+            for done, jpeg in enumerate(video.footage.jpegs(frames)):
+                video.footage_progress(done / len(frames))
+                path = f"{under}{video.stem}/{name.format(frames[done] + first)}"
+                yield Entry(path, jpeg, compress=False)
 
 
 def lacks_tracks(video: LabelledVideo) -> str | None:

@@ -42,10 +42,9 @@ class Command(PraxinoCommand):
                 format=given["format"],
                 options=ExportOptions(given["images"], given["interpolate"], dict(given["map"])),
                 annotations=annotations,
-                progress=progress,
             )
             try:
-                export.save(given["out"])
+                export.save(given["out"], progress)
             except OSError as error:
                 raise CommandError(f"{given['out']} could not be written: {error}") from error
         report = export.report()

@@ -90,7 +90,9 @@ def test_clips_are_320_high_with_every_frame_once(release):
 
 def test_a_clip_that_fits_is_not_encoded_again():
     content = clip_bytes(5, (426, 320))
-    chunks = clip_chunks(io.BytesIO(content), probe(io.BytesIO(content)), (426, 320))
+    chunks = clip_chunks(
+        io.BytesIO(content), probe(io.BytesIO(content)), (426, 320), lambda share: None
+    )
     assert b"".join(chunks) == content
 
 

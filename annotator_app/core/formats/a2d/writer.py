@@ -29,7 +29,7 @@ def write(export: Export) -> Iterator[Entry]:
         frames, reasons = _usable_frames(video, export, pairs)
         areas: Counter[Pair] = Counter()
         written = len(frames) if export.dry_run else 0
-        for frame in [] if export.dry_run else frames:
+        for frame in [] if export.dry_run else video.paced(frames):
             if instances := _instances(video, frame, export, pairs):
                 yield from _frame_files(f"{video.code}/{frame + 1:05d}", instances)
                 for pair, mask in instances:
@@ -44,7 +44,7 @@ def write(export: Export) -> Iterator[Entry]:
         export.notes.add("Videos in no split, listed as train", video.name, not video.split)
         export.written += 1
         if not export.dry_run:
-            clip = video.footage.clip(_clip_width(video), HEIGHT)
+            clip = video.footage.clip(_clip_width(video), HEIGHT, video.footage_progress)
             yield Entry(f"clips320H/{video.code}.mp4", clip, compress=False)
             rows.append(_row(video, label or areas.most_common(1)[0][0], written))
             names.append((video.code, video.name))

@@ -3,6 +3,7 @@ import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
 import { messageOf } from "../lib/toast.js";
 import { counted } from "../lib/words.js";
+import { followDownload } from "./download.js";
 import { byReason, remarkTable } from "./remarks.js";
 
 /**
@@ -13,11 +14,12 @@ import { byReason, remarkTable } from "./remarks.js";
 export function mountExport(project, optionsByFormat) {
   const form = find("#export", HTMLFormElement);
   const link = find("#download", HTMLAnchorElement);
+  const formats = find("[name=format]", HTMLSelectElement, form);
   const place = find("#export-report");
   let latest = new AbortController();
 
   async function refresh() {
-    const format = find("[name=format]", HTMLSelectElement, form).value;
+    const format = formats.value;
     const address = `/api/v1/projects/${project}/export/${format}/`;
     const query = chosenOptions(form, optionsByFormat[format] ?? []);
     link.href = address + query;
@@ -32,6 +34,11 @@ export function mountExport(project, optionsByFormat) {
     }
   }
 
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (link.ariaDisabled === "true") return;
+    followDownload(link.href, { project, title: `Export as ${formats.selectedOptions[0].text}` }, find("#export-progress"));
+  });
   form.addEventListener("change", refresh);
   link.addEventListener("click", (event) => link.ariaDisabled === "true" && event.preventDefault());
   refresh();
