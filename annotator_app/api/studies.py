@@ -17,8 +17,7 @@ from annotator_app.models.projects import Project, Role
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.models.visits import Visit
 from annotator_app.selectors.recruiting import demand_of, is_paid
-from annotator_app.selectors.visits import visits_of_person
-from annotator_app.services.participants import erase_participant, require_may_erase
+from annotator_app.services.participants import erase_by_name
 from annotator_app.services.studies import create_study, set_study_status, update_study
 from annotator_app.services.visits import redeem_code
 
@@ -171,14 +170,9 @@ class Erase(ApiView):
     def post(self, request: Request, study_id: int) -> Response:
         """Erase one of this study's participants, from every study. This cannot be undone."""
         study = self.find(Study, study_id, Role.OWNER)
-        visits = visits_of_person(study, self.parse(ErasureSerializer)["participant"])
-        people = {visit.participant for visit in visits.select_related("participant")}
-        if len(people) != 1:
-            count = "More than one participant" if people else "No participant"
-            raise InputError(f"{count} of this study goes by that. Try their pseudonym.")
-        participant = people.pop()
-        require_may_erase(user=self.user, participant=participant)
-        erase_participant(participant=participant)
+        erase_by_name(
+            study=study, user=self.user, name=self.parse(ErasureSerializer)["participant"]
+        )
         return Response(status=204)
 
 

@@ -90,6 +90,8 @@ class Campaign(models.Model):
         BUDGET = "budget", "The budget does not cover another place."
         RECALL = "recall", "The provider has yet to say who took part since the backup."
 
+    LIVE = (State.RECRUITING, State.PAUSED)
+
     study = models.OneToOneField("Study", models.CASCADE, related_name="campaign")
     key = models.CharField(max_length=32, unique=True, default=new_key)
     provider = models.CharField(max_length=10, choices=Provider, default=Provider.LINK)
@@ -145,6 +147,11 @@ class Campaign(models.Model):
         return self.provider != Provider.LINK
 
     @property
+    def is_live(self) -> bool:
+        """Launched, and not stopped."""
+        return self.is_paid and self.state in self.LIVE
+
+    @property
     def free(self) -> int:
         return self.budget - self.reserved - self.paid
 
@@ -161,6 +168,9 @@ class Campaign(models.Model):
         """Time enough for a slow worker, and no less than Prolific demands."""
         least = math.ceil(2 + 2 * self.minutes + 2 * math.sqrt(self.minutes))
         return max(least, 3 * self.minutes, 20)
+
+    def unclosed_listings(self) -> "models.QuerySet[Listing]":
+        return self.listings.exclude(state=Listing.State.CLOSED)
 
     def listing_key(self, number: int) -> str:
         return f"{KEY_PREFIX}{self.key}-{number}"

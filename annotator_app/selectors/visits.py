@@ -50,13 +50,3 @@ def may_come_back(visit: Visit) -> bool:
     if not is_over or visit.shown or visit.participant.provider != "link":
         return False
     return bool(unseen_searches(visit))
-
-
-def visits_of_person(study: Study, name: str) -> QuerySet[Visit]:
-    """By pseudonym, provider's id or completion code."""
-    name = name.strip()
-    return study.visits.filter(
-        Q(participant__pseudonym=name.upper())
-        | Q(participant__worker_id=name)
-        | Q(completion_code=name.upper())
-    )

@@ -22,6 +22,11 @@ def move_to_bin(*, row: Item) -> None:
             raise ConflictError(
                 f"Close the study “{study.name}” first: people may be at work in it."
             )
+        if study := row.studies.filter(campaign__reserved__gt=0).first():
+            raise ConflictError(
+                f"People may still be owed money in “{study.name}”. Wait until nothing is "
+                "reserved on its Recruiting page."
+            )
     row.deleted_at = timezone.now()
     row.save(update_fields=["deleted_at"])
     if isinstance(row, Annotation):

@@ -1,24 +1,52 @@
 """Erasing a participant on request."""
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
-from annotator_app.core.errors import ForbiddenError
+from annotator_app.core.errors import ForbiddenError, InputError
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.grading import Phrase
 from annotator_app.models.projects import Role
-from annotator_app.models.studies import new_secret
+from annotator_app.models.studies import Study, new_secret
 from annotator_app.models.users import User
 from annotator_app.models.visits import Exposure, Participant, Response, Visit, new_pseudonym
 from annotator_app.selectors.access import role_of
+from annotator_app.selectors.places import submissions_of
+from annotator_app.selectors.recruiting import campaign_of
 from annotator_app.services.nodes import recounting
 from annotator_app.services.payments import forget_worker
 from annotator_app.services.trials import free_places
 
 
-def require_may_erase(*, user: User, participant: Participant) -> None:
+@transaction.atomic
+def erase_by_name(*, study: Study, user: User, name: str) -> None:
+    people = _people_named(study, name.strip())
+    if len(people) != 1:
+        count = "More than one participant" if people else "No participant"
+        raise InputError(f"{count} of this study goes by that. Try their pseudonym.")
+    _require_may_erase(user, people[0])
+    erase_participant(participant=people[0])
+
+
+def _people_named(study: Study, name: str) -> list[Participant]:
+    """By pseudonym, provider's id or completion code. Some took a place, and never came."""
+    visits = study.visits.filter(
+        Q(participant__pseudonym=name.upper())
+        | Q(participant__worker_id=name)
+        | Q(completion_code=name.upper())
+    )
+    if people := list(Participant.objects.filter(pk__in=visits.values("participant"))):
+        return people
+    campaign = campaign_of(study)
+    if place := submissions_of(campaign).filter(worker_id=name).first():
+        defaults = {"provider": campaign.provider}
+        return [Participant.objects.get_or_create(identity=place.identity, defaults=defaults)[0]]
+    return list(Participant.objects.filter(worker_id=name, has_lost_exposures=True, visits=None))
+
+
+def _require_may_erase(user: User, participant: Participant) -> None:
     """Erasure reaches every study that the person took part in."""
     projects = set(participant.visits.values_list("study__project", flat=True))
     if not user.is_superuser and any(role_of(user, pk) != Role.OWNER for pk in projects):

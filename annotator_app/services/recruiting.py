@@ -66,8 +66,7 @@ def set_terms(*, study: Study, **terms: Any) -> Campaign:
         setattr(campaign, name, value)
     if campaign.account and campaign.account.provider != campaign.provider:
         raise InputError(f"That is not a {campaign.get_provider_display()} account.")
-    is_live = campaign.is_paid and campaign.state in (State.RECRUITING, State.PAUSED)
-    least = max(campaign.reserved + campaign.paid, int(is_live))
+    least = max(campaign.reserved + campaign.paid, int(campaign.is_live))
     if "budget" in changed and campaign.budget < least:
         raise ConflictError(f"The budget cannot be less than {show(least, campaign.currency)}.")
     campaign.save(update_fields=list(changed))
@@ -81,9 +80,8 @@ def _require_changeable(campaign: Campaign, names: set[str]) -> None:
         raise ConflictError(
             "This study has posted with its account, so it cannot change to another."
         )
-    in_use = campaign.listings.exclude(state=Listing.State.CLOSED).exists()
-    is_live = campaign.is_paid and campaign.state in (State.RECRUITING, State.PAUSED)
-    if (fixed := names - CHANGEABLE_WHILE_LIVE) and (is_live or in_use):
+    in_use = campaign.unclosed_listings().exists()
+    if (fixed := names - CHANGEABLE_WHILE_LIVE) and (campaign.is_live or in_use):
         raise ConflictError(
             f"Stop recruiting, and let those at work finish, to change: {', '.join(sorted(fixed))}."
         )

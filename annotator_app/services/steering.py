@@ -131,7 +131,7 @@ class Turn:
     def follow_study(self) -> None:
         campaign, study = self.campaign, self.campaign.study
         study.refresh_from_db(fields=["status"])
-        if campaign.state in (State.RECRUITING, State.PAUSED):
+        if campaign.is_live:
             if study.status == Study.Status.CLOSED or study.project.deleted_at:
                 recruiting.stop(study=study, because="The study was closed.")
             elif study.status != Study.Status.LIVE:
@@ -239,7 +239,7 @@ class Turn:
     def finish(self) -> None:
         campaign, now = self.campaign, timezone.now()
         campaign.refresh_from_db(fields=["state", "reserved"])
-        is_posted = campaign.listings.exclude(state=Listing.State.CLOSED).exists()
+        is_posted = campaign.unclosed_listings().exists()
         if campaign.state == State.STOPPED and not is_posted:
             self.close_study()
         due_at: datetime | None = now + WHILE_ACTIVE

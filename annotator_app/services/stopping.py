@@ -15,7 +15,7 @@ def stop_now(studies: QuerySet[Study]) -> tuple[list[Study], list[str]]:
     The stop is stored first, so each campaign's turns go on trying whatever fails here.
     """
     posted = Listing.objects.exclude(state=Listing.State.CLOSED).values("campaign")
-    recruits = Q(campaign__state__in=[Campaign.State.RECRUITING, Campaign.State.PAUSED])
+    recruits = Q(campaign__state__in=Campaign.LIVE)
     stopped = list(studies.filter(Q(status=Study.Status.LIVE) | recruits | Q(campaign__in=posted)))
     for study in stopped:
         recruiting.stop(study=study)
@@ -30,7 +30,7 @@ def stop_now(studies: QuerySet[Study]) -> tuple[list[Study], list[str]]:
 def shut_doors(campaign: Campaign) -> list[str]:
     """Pause every listing at once, even while a turn is under way. Gives what failed."""
     crowd, problems = crowd_of(campaign.account), []
-    for listing in campaign.listings.exclude(state=Listing.State.CLOSED):
+    for listing in campaign.unclosed_listings():
         try:
             if not listing.provider_id:
                 listings.post(listing, crowd, wanted=False)

@@ -12,7 +12,7 @@ from annotator_app.core.money import FAIR_HOURLY
 from annotator_app.models.annotations import Status
 from annotator_app.models.batches import Batch
 from annotator_app.models.projects import Project, Role
-from annotator_app.models.recruiting import Campaign, Listing
+from annotator_app.models.recruiting import Campaign
 from annotator_app.models.studies import Study
 from annotator_app.models.videos import VideoStatus
 from annotator_app.selectors import batches, places
@@ -34,7 +34,6 @@ def recruiting(request: HttpRequest, study_id: int) -> HttpResponse:
         "campaign": campaign,
         "accounts": study.project.provider_accounts.all(),
         "entrance": entrance_url(campaign, request.build_absolute_uri("/").rstrip("/")),
-        "is_live": campaign.state in (Campaign.State.RECRUITING, Campaign.State.PAUSED),
     }
     if campaign.account:
         context["estimate"] = estimate_of(campaign)
@@ -55,7 +54,7 @@ def _books(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
         "stuck": places.stuck_bonuses(campaign).select_related("submission")[:ROWS],
         "people": page_of(request, newest, ROWS),
         "listings": campaign.listings.order_by(Abs("difference").desc(), "-number")[:ROWS],
-        "is_posted": campaign.listings.exclude(state=Listing.State.CLOSED).exists(),
+        "is_posted": campaign.unclosed_listings().exists(),
         "entries": campaign.entries.all()[:ROWS],
         "bonus_key": token_hex(8),
     }

@@ -3,11 +3,13 @@
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotator_app.core.errors import ConflictError
 from annotator_app.models.batches import Attempt
 from annotator_app.models.recruiting import Campaign
 from annotator_app.recruiters.base import RefusedError
 from annotator_app.recruiters.prolific import ProlificRecruiter
 from annotator_app.services.batches import create_batch
+from annotator_app.services.bin import move_to_bin
 from annotator_app.services.steering import steer
 from annotator_app.services.studies import set_study_status
 from annotator_app.services.visits import open_visit
@@ -65,3 +67,15 @@ def test_failed_gold_still_counts_against_a_worker_who_comes_back(project, clien
         visit = open_visit(study=batch.study, provider="mturk", worker_id="A1", assignment_id=place)
         Person(client, token=visit.token, is_careful=False).finish()
     assert [row.state for row in Attempt.objects.filter(task__role="work")] == ["doubted"] * 2
+
+
+def test_a_project_stays_out_of_the_bin_while_a_paid_person_is_at_work(lab, study):
+    person = lab.person(1).arrive()
+    set_study_status(study=study, status="closed")
+    lab.wait()
+    with pytest.raises(ConflictError, match="owed"):
+        move_to_bin(row=lab.project)
+    person.finish().hand_in()
+    lab.wait(turns=3)
+    move_to_bin(row=lab.project)
+    assert lab.paid_to(person) == [("reward", 40)]

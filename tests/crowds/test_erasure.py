@@ -45,3 +45,13 @@ def test_what_happens_at_the_provider_afterwards_is_still_settled_and_booked(lab
     assert Bonus.objects.get().kind == "outside"
     assert_no_trace_of(person)
     lab.assert_books_agree()
+
+
+@pytest.mark.parametrize("provider", ["prolific"])
+def test_someone_who_took_a_place_and_never_came_can_be_erased(lab, study):
+    lab.fake.give_up((person := lab.person(1)).work)
+    lab.wait()
+    erased = lab.api.post(f"/api/v1/studies/{study.pk}/erase/", {"participant": person.work.worker})
+    assert erased.status_code == 204
+    lab.wait(400)
+    assert_no_trace_of(person)
