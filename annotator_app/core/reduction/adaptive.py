@@ -58,7 +58,12 @@ class _Search:
         self.pruned = evidence.pruned
         self.tallies = {node: tally for node, tally in evidence.tallies.items() if any(tally)}
         self.total = Tally(*map(sum, zip(NO_ANSWERS, *self.tallies.values(), strict=True)))
-        # A full fresh panel is evidence too: if it refutes a result, the search goes on from there.
+        # A full fresh panel is evidence too. A result that it refutes is never a result again.
+        self.refuted = [
+            node
+            for node in evidence.confirming
+            if strategy.confirmation(node, evidence) == "refuted"
+        ]
         for node in evidence.panels:
             if any(pooled := evidence.pooled(node, self.settings.panel)):
                 self.tallies[node] = pooled
@@ -160,12 +165,12 @@ class _Search:
     def descend(
         self, node: Stimulus, start: Stimulus, jumps: int, dead_ends: set[Stimulus]
     ) -> Stimulus | None:
-        """Walk down while a child is probably recognised. None if every way is pruned or taken."""
+        """Walk down while a child is probably recognised. None if no way ends on a new bet."""
         if node in dead_ends or not self.allowed(node, start):
             return None
         likely = self.likely_children(node) if jumps else []
         if not likely:
-            return node
+            return None if any(_alike(node, result) for result in self.refuted) else node
         for child in likely:
             if end := self.descend(child, start, jumps - (child not in self.tallies), dead_ends):
                 return end
@@ -189,7 +194,8 @@ class _Search:
     def sure_enough(self, node: Stimulus, outlook: Outlook) -> bool:
         """The bar sinks as answers are spent, since a rate near the threshold never settles."""
         here = sum(self.tally(member).answered for member in self.askable(node))
-        elsewhere = max(0.0, self.total.answered / (len(self.claimed) + 1) - here)
+        tries = len(self.claimed) + len(self.refuted) + 1
+        elsewhere = max(0.0, self.total.answered / tries - here)
         bar = SURE - (here + ELSEWHERE * elsewhere) / PATIENCE
         return node in outlook.minimal and outlook.minimal[node] >= bar
 

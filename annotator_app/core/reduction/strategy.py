@@ -51,7 +51,7 @@ class Strategy(ABC):
     def plan(self, evidence: Evidence) -> Plan:
         progress = self.progress(evidence)
         confirming = sorted(evidence.confirming, key=lambda stimulus: stimulus.key)
-        confirmations = {result: self._confirmation(result, evidence) for result in confirming}
+        confirmations = {result: self.confirmation(result, evidence) for result in confirming}
         panels = [node for result in confirming for node in (result, *self.children(result))]
         lacking = self.lacking(panels, evidence.panel)
         places = {Assignment(node, "confirm"): count for node, count in lacking.items()}
@@ -93,7 +93,7 @@ class Strategy(ABC):
             return "done"
         return "root_unrecognised" if progress.verdict(self.root) is False else "exhausted"
 
-    def _confirmation(self, result: Stimulus, evidence: Evidence) -> Confirmation:
+    def confirmation(self, result: Stimulus, evidence: Evidence) -> Confirmation:
         """Confirmed if a fresh panel recognises the result, and none recognises a child."""
         own, *children = (
             evidence.panel(node).verdict(self.settings.panel, self.settings.threshold)
@@ -118,7 +118,7 @@ class Strategy(ABC):
     def _state(self, stimulus: Stimulus, evidence: Evidence, progress: Progress) -> State:
         if stimulus in evidence.pruned:
             return "pruned"
-        if stimulus in progress.found and self._confirmation(stimulus, evidence) != "refuted":
+        if stimulus in progress.found and self.confirmation(stimulus, evidence) != "refuted":
             return "minimal"
         if not evidence.tally(stimulus).asked + evidence.panel(stimulus).asked:
             return "untested"

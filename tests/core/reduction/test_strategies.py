@@ -173,6 +173,16 @@ def test_a_refuted_result_gives_way_to_the_next():
     assert [result.stimulus for result in plan.results] == [lucky]
 
 
+def test_a_result_that_is_narrowly_refuted_is_not_found_again():
+    first = simulate(SMALL, sharp)
+    [refuted] = first.minimal
+    panels = {child: Tally(0, 30) for child in refuted.children().values()}
+    panels[refuted] = Tally(15, 15)  # With the search's own answers, it is still above one half.
+    evidence = replace(first.evidence, confirming=frozenset([refuted]), panels=panels)
+    [result] = resume(make_strategy("adaptive", SMALL), evidence).results
+    assert result.stimulus != refuted and is_minimal(result.stimulus)
+
+
 def test_a_refuted_result_of_the_paper_strategy_is_no_longer_shown_as_likely():
     first = simulate(SMALL, sharp, "paper")
     [wrong] = first.minimal
