@@ -64,6 +64,20 @@ def test_what_cannot_be_right_is_refused_with_the_reason(editor, page):
     assert editor.read("editor.doc.labelled_frames") == editor.tracks[0]["actions"] == []
 
 
+def test_each_step_of_a_short_clip_names_the_next(editor, page):
+    editor.box((20, 20), (60, 60))
+    editor.press("Enter")
+    editor.says("has no action")
+    editor.press("8")
+    expect(page.get_by_text("has no action")).to_be_hidden(timeout=1000)
+    expect(page.locator(".hint")).to_contain_text("Enter marks the frame complete")
+    for frame in (15, 30, 45):
+        editor.shows(frame)
+        editor.press("Enter")
+    editor.says("need an outline of adult 1")
+    editor.says("That was the last frame to label")
+
+
 def test_an_actor_is_carried_as_one_instance_but_not_onto_a_frame_completed_without_it(
     editor, stored
 ):

@@ -1,6 +1,6 @@
 /** The editor's state, and the one interface through which tools, commands and panels change it. */
 import { Viewport } from "../canvas/viewport.js";
-import { toast, toastError } from "../lib/toast.js";
+import { messageOf, toast, toastError } from "../lib/toast.js";
 import { Blends } from "../model/blends.js";
 import { geometryOf, isSound } from "../model/geometry.js";
 import { ghostAt, indexAt, shapesAt } from "../model/keys.js";
@@ -79,6 +79,8 @@ export class Editor {
   /** While a change from elsewhere is expected, and so no news. */
   reloading = false;
   #events = new EventTarget();
+  /** Why the last request was refused. The next edit makes it old news. @type {HTMLElement | undefined} */
+  #refusal;
 
   /** @param {Config} config */
   constructor(config) {
@@ -132,9 +134,9 @@ export class Editor {
     try {
       const result = work();
       this.emit("state");
-      await result;
+      await Promise.resolve(result).catch(toastError);
     } catch (error) {
-      toastError(error);
+      this.#refusal = toast(messageOf(error), "bad");
     }
   }
 
@@ -220,6 +222,7 @@ export class Editor {
   /** One undo step, saved by itself. @param {string} label @param {Doc} doc */
   edit(label, doc) {
     if (this.config.read_only) throw new Error("This annotation is read-only.");
+    this.#refusal?.remove();
     this.store.commit(label, this.frame, doc);
     this.outbox.changed();
   }

@@ -18,6 +18,7 @@ export function toast(message, kind = "info") {
   for (const earlier of shelf.children) if (earlier.textContent === message) earlier.remove();
   shelf.append(note);
   setTimeout(() => note.remove(), 3000 + 60 * message.length);
+  return note;
 }
 
 /** @param {unknown} error */

@@ -4,7 +4,7 @@ import { withComplete } from "../../model/patch.js";
 import { paint, untilNextChange } from "../../model/spans.js";
 import { nameOf } from "../../model/taxonomy.js";
 import { ICONS } from "../icons.js";
-/** @import {Stretch, Track} from "../../model/types.js" */
+/** @import {Shape, Stretch, Track} from "../../model/types.js" */
 /** @import {Editor} from "../editor.js" */
 /** @import {Command} from "./registry.js" */
 
@@ -71,13 +71,19 @@ function complete(editor) {
     .shown()
     .filter(({ shape }) => shape.ghost)
     .map(({ track }) => nameOf(track));
+  const boxed = editor.doc.tracks.filter((track) => hasOnlyBox(editor.shapes(track))).map(nameOf);
   editor.edit("Complete the frame", withComplete(editor.doc, [frame], true));
   const open = editor.config.to_label.filter((n) => !editor.doc.labelled_frames.includes(n));
   if (absent.length) editor.say(`Frame ${frame} is complete without ${absent.join(", ")}.`);
+  if (boxed.length) editor.say(`A2D and the baselines need an outline of ${boxed.join(", ")}. Shift+G makes one from a box.`);
   // Alone in a project, this makes the draft count as accepted.
   if (editor.status === "draft") editor.outbox.flush().then(() => editor.outbox.refresh());
   if (open.length) editor.seek(open.find((n) => n > frame) ?? open[0]);
+  else if (editor.config.to_label.includes(frame)) editor.say("That was the last frame to label. Ctrl+Enter hands it in.");
 }
+
+/** @param {Shape[]} shapes */
+const hasOnlyBox = (shapes) => shapes.length > 0 && shapes.every(({ kind }) => kind === "boxes");
 
 /** @param {Editor} editor @returns {Command[]} */
 export function labelCommands(editor) {

@@ -61,7 +61,9 @@ function hint(editor) {
   }
   if (selected && !selected.actions.length) return "What is it doing? Press a number, or pick an action.";
   const ghosts = doc.tracks.some(({ polygons }) => polygons.length) && editor.shown().some(({ shape }) => shape.ghost);
-  return ghosts ? "Drag a dotted outline into place to carry it here, or press Ctrl+B." : "";
+  if (ghosts) return "Drag a dotted outline into place to carry it here, or press Ctrl+B.";
+  const isFirst = !doc.labelled_frames.length && config.to_label.includes(editor.frame);
+  return isFirst ? "When every actor is outlined, Enter marks the frame complete." : "";
 }
 
 /** @param {Editor} editor */
