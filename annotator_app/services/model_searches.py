@@ -49,7 +49,9 @@ def search_as_crowd(
         original = originals[material.roots[root.id]]
         search = _copy(original, study, root)
         while nodes := list(search.nodes.filter(taken__lt=F("quota")).select_related("clip")):
-            progress(done / len(roots), f"Searching {root.label}")
+            side = min(node.side for node in nodes)
+            share = (done + 1 - side / search.side) / len(roots)
+            progress(share, f"Searching {root.label}: down to {side} px")
             scores = judge(root, [node_frames(node) for node in nodes])
             for node, score in zip(nodes, scores, strict=True):
                 right = round(PANEL * float(score))

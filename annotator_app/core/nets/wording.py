@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from annotator_app.core.wording import counted
+
 Json = dict[str, Any]
 
 
@@ -18,9 +20,9 @@ def conclusions(result: Json) -> dict[str, str]:
 
 def _naming(test: Json) -> str:
     parts = [
-        f"first on {ranks['top_1']:.0%} of {ranks['count']} {kind} "
+        f"first on {ranks['top_1']:.0%} of {counted(ranks['count'], kind)} "
         f"(top {test['top_k']}: {ranks['top_k']:.0%})"
-        for key, kind in (("full", "full clips"), ("minimal", "minimal videos"))
+        for key, kind in (("full", "full clip"), ("minimal", "minimal video"))
         if (ranks := test[key])
     ]
     people = f"People recognise the minimal videos {test['human_rate']:.0%} of the time."
@@ -58,4 +60,4 @@ def _drops(test: Json) -> str:
 
 def _searches(pairs: list[Json]) -> str:
     found = sum(bool(pair["model"]["kind"]) for pair in pairs)
-    return f"As the crowd, the model recognises {found} of the {len(pairs)} starting clips."
+    return f"As the crowd, the model recognises {found} of {counted(len(pairs), 'starting clip')}."
