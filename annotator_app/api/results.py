@@ -20,7 +20,7 @@ from annotator_app.core.errors import ConflictError
 from annotator_app.core.formats.archives import zip_chunks
 from annotator_app.models.jobs import Job
 from annotator_app.models.projects import Project, Role
-from annotator_app.models.searches import Search
+from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors import result_files
 from annotator_app.selectors.results import Results
@@ -67,7 +67,12 @@ class ResultsView(ApiView):
 class StudySummary(ResultsView):
     @extend_schema(parameters=[ResultsQuerySerializer], responses=dict)
     def get(self, request: Request, study_id: int) -> Response:
-        """Rates by role, sizes, the gaps with their tests, and every result."""
+        """Mean `rates` by role, `side`, `frames`, the `gaps` with their tests, and `results`.
+
+        Each result has its `search`, `node`, `side`, `frames`, `rate` and `interval`, its
+        `confirmation` (empty, `pending`, `confirmed` or `refuted`), and why it is `left_out` of
+        the statistics, if it is.
+        """
         return Response(self.results(study_id).summary())
 
 
@@ -102,6 +107,17 @@ class TreeFigure(ApiView):
             raise ConflictError("This search has no stimuli yet.")
         content = result_files.tree_file(search, kind)
         return download(content, f"search-{search_id}-tree.{kind}")
+
+
+class FamilyFigure(ApiView):
+    @extend_schema(responses=A_FILE)
+    def get(self, request: Request, node_id: int, kind: str) -> HttpResponseBase:
+        """A search's result beside its children, with their rates, as `svg`, `pdf` or `png`."""
+        node = self.find(Node, node_id)
+        _require_figure_format(kind)
+        if not node.result:
+            raise ConflictError("This node is not a result of its search.")
+        return download(result_files.family_file(node, kind), f"node-{node_id}-family.{kind}")
 
 
 def _require_figure_format(kind: str) -> None:
@@ -175,5 +191,6 @@ urlpatterns = [
     path(f"{_STUDY}/stimuli.zip", Stimuli.as_view(), name="study-stimuli"),
     path(f"{_STUDY}/dry-runs/", DryRuns.as_view(), name="study-dry-runs"),
     path("searches/<int:search_id>/tree.<slug:kind>", TreeFigure.as_view(), name="tree-figure"),
+    path("nodes/<int:node_id>/family.<slug:kind>", FamilyFigure.as_view(), name="family-figure"),
     path("projects/<int:project_id>/published/", PublishedImport.as_view(), name="published"),
 ]

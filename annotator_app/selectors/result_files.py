@@ -5,19 +5,20 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+import numpy as np
 from django.utils.text import slugify
 
 from annotator_app.core.formats.writing import Entry
-from annotator_app.core.reduction import to_gif
+from annotator_app.core.reduction import describe_cut, to_gif
 from annotator_app.core.results.summary import rate_text
 from annotator_app.core.sheets import from_sheet
 from annotator_app.core.spreadsheet import csv_chunks
 from annotator_app.core.video import encode_png
-from annotator_app.models.searches import NodeClip, Search
+from annotator_app.models.searches import Node, NodeClip, Search
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Response
 from annotator_app.selectors.nodes import rated_nodes
-from annotator_app.selectors.results import Row, found_in
+from annotator_app.selectors.results import LEFT_OUT, Row, found_in, results_of
 
 MOST_DRAWN = 90  # A larger tree is drawn as the paths to its first results, with their children.
 MOST_RESULTS_DRAWN = 4
@@ -110,6 +111,36 @@ def stimulus_files(study: Study) -> Iterator[Entry]:
             yield Entry(f"{stem}/frame-{number}.png", encode_png(frame), compress=False)
 
 
+def family_file(result: Node, file_format: str) -> bytes:
+    from annotator_app.core.figures import figure_bytes
+    from annotator_app.core.results.charts import Member, family_figure
+
+    [found] = [found for found in results_of([result.search]) if found.node["id"] == result.pk]
+    rows = [
+        (role, row) for role in ("minimal", "spatial", "temporal") for row in found.members[role]
+    ]
+    frames = _frames_of([row["id"] for _, row in rows])
+    name = LEFT_OUT[found.left_out] if found.left_out else "minimal video"
+    members = [
+        Member(
+            frames=frames[row["id"]],
+            role=role,
+            label=describe_cut(row["cut"]) if role != "minimal" else name,
+            rate=row["rate"],
+            interval=row["interval"],
+            answers=row["right"] + row["wrong"] + row["ungraded"],
+            exploratory=row["exploratory"] and row["rate"] is not None,
+        )
+        for role, row in rows
+    ]
+    return figure_bytes(family_figure(members, result.search.threshold), file_format)
+
+
+def _frames_of(nodes: list[int]) -> dict[int, np.ndarray]:
+    clips = NodeClip.objects.filter(node__in=nodes).values_list("node", "pixels", "count")
+    return {node: from_sheet(bytes(pixels), count) for node, pixels, count in clips}
+
+
 def tree_file(search: Search, file_format: str) -> bytes:
     from annotator_app.core.figures import figure_bytes
     from annotator_app.core.results.charts import Drawn, tree_figure
@@ -117,8 +148,7 @@ def tree_file(search: Search, file_format: str) -> bytes:
     every = rated_nodes([search])
     rows = sorted(_worth_drawing(search, every), key=lambda row: row["depth"])
     position = {row["id"]: index for index, row in enumerate(rows)}
-    clips = NodeClip.objects.filter(node__in=list(position)).values_list("node", "pixels", "count")
-    frames = {node: from_sheet(bytes(pixels), count) for node, pixels, count in clips}
+    frames = _frames_of(list(position))
     drawn = [
         Drawn(
             frames=frames[row["id"]],

@@ -74,10 +74,7 @@ class Results:
 
     @cached_property
     def found(self) -> list[Found]:
-        by_search: dict[int, list[Row]] = defaultdict(list)
-        for row in rated_nodes(self.reductions, _family_nodes(self.reductions)):
-            by_search[row["search"]].append(row)
-        return [found for s in self.reductions for found in found_in(s, by_search[s.pk])]
+        return results_of(self.reductions)
 
     @cached_property
     def families(self) -> list[Family]:
@@ -104,6 +101,7 @@ class Results:
                 Protocol(s.side, s.strategy, s.settings, s.display_px, s.rate_hz, s.greyscale)
                 for s in self.reductions
             ],
+            extents=[search.extent for search in self.reductions],
             frame_counts=[len(search.video_frames) for search in self.reductions],
             action_types=sorted({search.action_type.name for search in self.reductions}),
             confirmations=dict(sorted(outcomes)),
@@ -112,6 +110,13 @@ class Results:
             conduct=_conduct(self.study) if self.crowd == Search.Crowd.PEOPLE else None,
         )
         return methods(facts)
+
+
+def results_of(searches: list[Search]) -> list[Found]:
+    by_search: dict[int, list[Row]] = defaultdict(list)
+    for row in rated_nodes(searches, _family_nodes(searches)):
+        by_search[row["search"]].append(row)
+    return [found for search in searches for found in found_in(search, by_search[search.pk])]
 
 
 def _family_nodes(searches: list[Search]) -> QuerySet[Node]:
@@ -138,7 +143,10 @@ def found_in(search: Search, rows: list[Row]) -> list[Found]:
             children = {other["cut"]: other for other in rows if other["parent"] == row["id"]}
         else:
             keys = _child_keys(search, row)
-            children = {cut: by_key[key] for cut, key in keys.items() if key in by_key}
+            # A child may be drawn under another parent, which it differs from by another cut.
+            children = {
+                cut: by_key[key] | {"cut": cut} for cut, key in keys.items() if key in by_key
+            }
         members = {
             "super_minimal": [by_id[row["parent"]]] if row["parent"] in by_id else [],
             "minimal": [row],

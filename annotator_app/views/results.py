@@ -15,6 +15,8 @@ from annotator_app.selectors.results import Results
 from annotator_app.services.dry_runs import Assumptions, dry_runs_of, usual_assumptions
 from annotator_app.views.base import page_of, project_page, user_of
 
+MOST_PICTURED = 2  # Results whose figure is on the page. The table links to all of them.
+
 
 def results_page(request: HttpRequest, study_id: int) -> HttpResponse:
     study = get_for(user_of(request), Study, study_id)
@@ -23,6 +25,7 @@ def results_page(request: HttpRequest, study_id: int) -> HttpResponse:
     summary = results.summary()
     page = page_of(request, summary["results"], 50)
     context = {"study": study, "results": results, "summary": summary, "page": page}
+    context["pictured"] = [result for result in page if not result["left_out"]][:MOST_PICTURED]
     return project_page(request, study.project, "studies", "results/results.html", **context)
 
 

@@ -12,7 +12,7 @@ from annotator_app.models.studies import ActionType, Study
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
 from annotator_app.selectors.recruiting import demand_of, is_paid
-from annotator_app.selectors.studies import searches_in
+from annotator_app.selectors.studies import expected_visits, searches_in
 from annotator_app.views.base import page_of, project_page
 
 
@@ -40,6 +40,7 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         "study",
         searches=searches_in(row).select_related(None).prefetch_related("action_type"),
         demand=demand_of(row),
+        expected=expected_visits(row),
         people=people,
         probes=probe_report(row),
         paid=is_paid(row),

@@ -69,7 +69,7 @@ def test_adaptive_rates_are_exploratory_until_fresh_panels_replace_them(study, g
     assert summary["results"][0]["confirmation"] == "confirmed"
     [row] = [row for row in table(get("nodes.csv")) if row["result"]]
     assert (row["right"], row["exploratory"], row["video_frames"]) == ("30", "False", "7 19")
-    assert b"1 result and each child (1 confirmed)" in get("methods.txt")
+    assert b"saw each and its children (1 confirmed)" in get("methods.txt")
 
 
 def test_floors_single_frames_and_ungraded_families_are_left_out(study, get):
@@ -116,7 +116,7 @@ def test_methods_give_the_real_settings(study, get):
     text = get("methods.txt").decode()
     for fact in ("panel of 12", "4 Hz", "150 × 150", "80% of its side", "colour", "1 participant,"):
         assert fact in text
-    assert "Bayesian" not in text
+    assert f"squares of {search.extent} pixels" in text and "Bayesian" not in text
     small_search(study)
     assert "In 1 search, a Bayesian model" in get("methods.txt").decode()
 
@@ -136,6 +136,31 @@ def test_stimuli_are_lossless_and_figures_are_drawn(api, study, get):
     assert tree.count(b"<image") == search.nodes.count()
     assert tree.count(b"stroke-dasharray") == search.nodes.filter(cut__startswith="drop").count()
     assert api.get(f"/api/v1/searches/{search.pk}/tree.exe").status_code == 404
+
+
+def test_a_result_is_drawn_beside_each_of_its_children(api, study):
+    result = run_to_end(small_search(study))
+    figure = api.get(f"/api/v1/nodes/{result.pk}/family.svg").content.decode()
+    assert figure.count("<image") == 2 + 5 * 2 + 2
+    for word in ("Minimal", "Top left", "Top right", "Lower", "Frame 1", "Frame 2", "1.00 †"):
+        assert figure.count(f"<!-- {word}") == 1, word
+    child = result.children.first()
+    assert api.get(f"/api/v1/nodes/{child.pk}/family.svg").status_code == 409
+
+
+def test_the_pages_lead_from_a_draft_to_a_figure(client, owner, study):
+    client.force_login(owner)
+    search = small_search(study)
+    overview = client.get(f"/studies/{study.pk}/").text
+    assert "Waits for the study to open" in overview and "Expect this study to take" in overview
+
+    Study.objects.update(status="live")
+    result = run_to_end(search)
+    overview = client.get(f"/studies/{study.pk}/").text
+    assert "Every search has ended" in overview and "Expect this study" not in overview
+    results = client.get(f"/studies/{study.pk}/results/").text
+    assert f'src="/api/v1/nodes/{result.pk}/family.svg"' in results
+    assert f"POST /api/v1/nodes/{result.pk}/confirm/" in results
 
 
 @pytest.mark.parametrize("name", ["summary/", "nodes.csv", "stimuli.zip", "methods.txt"])

@@ -1,5 +1,6 @@
 """A study's figures. This loads matplotlib, so import it late."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,6 +44,59 @@ def rates_figure(families: Sequence[Family]) -> Figure:
     axes.set(ylabel="Recognition rate", ylim=(0, 1), xlim=(-0.5, max(len(spreads), 1) - 0.4))
     axes.set_xlabel(f"Black: mean ± SD. {EXPLORATORY * summary.exploratory}", color=GREY, size=8)
     return figure
+
+
+@dataclass(frozen=True)
+class Member:
+    """A result or one of its children. `role` is one of `ROLE_COLOURS`."""
+
+    frames: np.ndarray
+    role: str
+    label: str
+    rate: float | None
+    interval: tuple[float, float] | None
+    answers: int
+    exploratory: bool
+
+
+@house_style()
+def family_figure(members: Sequence[Member], threshold: float) -> Figure:
+    """A result beside its children: each one's frames from top to bottom, over its rate."""
+    pictures_height = 5.9 / max(len(members), 8) * max(len(member.frames) for member in members)
+    figure = new_figure(0.6 + 5.9 * min(len(members), 8) / 8, pictures_height + 2.4)
+    pictures, bars = figure.subplots(2, sharex=True, height_ratios=[pictures_height, 1.6])
+    for column, member in enumerate(members):
+        for row, frame in enumerate(enlarge(member.frames)):
+            extent = (column - 0.46, column + 0.46, -row - 0.96, -row - 0.04)
+            pictures.imshow(frame, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
+        _draw_rate(bars, column, member)
+    pictures.set(xlim=(-0.5, len(members) - 0.5), ylim=(-len(members[0].frames), 0))
+    pictures.set_axis_off()
+    bars.axhline(threshold, color=GREY, lw=0.6, ls="--", zorder=0)
+    bars.set_xticks(range(len(members)), [_member_caption(member) for member in members], size=7)
+    bars.set(ylabel="Recognition rate", ylim=(0, 1.1), yticks=(0, 0.5, 1))
+    bars.spines["left"].set_bounds(0, 1)
+    notes = ["Frames run downwards."]
+    notes += ["Whiskers: 95% intervals."] * any(member.interval for member in members)
+    notes += [EXPLORATORY] * any(member.exploratory for member in members)
+    bars.set_xlabel(" ".join(notes), color=GREY, size=7)
+    return figure
+
+
+def _draw_rate(axes: Axes, column: int, member: Member) -> None:
+    if member.rate is None:
+        return
+    low, high = member.interval or (member.rate, member.rate)
+    axes.bar(column, member.rate, 0.6, color=ROLE_COLOURS[member.role])
+    axes.vlines(column, low, high, color="black", lw=0.9)
+    text = rate_text(member.rate) + " †" * member.exploratory
+    backing = {"color": "white", "pad": 0.5, "lw": 0}
+    axes.text(column, high + 0.03, text, ha="center", va="bottom", size=8, bbox=backing)
+
+
+def _member_caption(member: Member) -> str:
+    lines = [*textwrap.wrap(member.label.capitalize(), 12), f"{member.frames.shape[1]} px"]
+    return "\n".join(lines + [f"n = {member.answers:,}"] * bool(member.answers))
 
 
 @dataclass(frozen=True)

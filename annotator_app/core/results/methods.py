@@ -39,6 +39,7 @@ class Conduct:
 @dataclass(frozen=True)
 class Facts:
     protocols: Sequence[Protocol]
+    extents: Sequence[int]  # of the source squares, in their videos' pixels
     frame_counts: Sequence[int]
     action_types: Sequence[str]
     confirmations: Mapping[str, int]  # by outcome
@@ -74,11 +75,11 @@ def published_methods(families: int) -> str:
 def _searches(facts: Facts) -> Iterable[str]:
     if not facts.protocols:
         return
-    fewest, most = min(facts.frame_counts), max(facts.frame_counts)
     yield (
         f"We searched for minimal videos, as defined by {SOURCE}, in "
         f"{counted(len(facts.protocols), 'clip')} ({listed(facts.action_types)}) of "
-        f"{fewest if fewest == most else f'{fewest} to {most}'} frames."
+        f"{_span(facts.frame_counts)} frames, cut from squares of {_span(facts.extents)} pixels "
+        "in the source video."
     )
     for describe in (_reduction, _display, _criterion, _strategy):
         clauses = Counter(map(describe, facts.protocols))
@@ -89,14 +90,18 @@ def _searches(facts: Facts) -> Iterable[str]:
                 yield f"In {counted(count, 'search', 'searches')}, {clause}."
 
 
+def _span(numbers: Sequence[int]) -> str:
+    return " to ".join(map(str, sorted({min(numbers), max(numbers)})))
+
+
 def _reduction(protocol: Protocol) -> str:
     rules = protocol.settings.rules
     region = "at a scale of exactly 0.8" if rules.exact_scale else "over the same region"
     return (
-        f"we started from a square of {protocol.side} × {protocol.side} pixels, and the children "
-        f"of a stimulus were four corner crops that kept 80% of its {rules.crop}, a version with "
-        f"80% of its resolution {region}, and one version for each dropped frame, down to "
-        f"{rules.min_side} pixels and one frame"
+        f"the first stimulus was sampled at {protocol.side} × {protocol.side} pixels, and the "
+        f"children of a stimulus were four corner crops that kept 80% of its {rules.crop}, a "
+        f"version with 80% of its resolution {region}, and one version for each dropped frame, "
+        f"down to {rules.min_side} pixels and one frame"
     )
 
 
@@ -133,7 +138,8 @@ def _strategy(protocol: Protocol) -> str:
 def _follow_ups(facts: Facts) -> Iterable[str]:
     if total := sum(facts.confirmations.values()):
         outcomes = listed([f"{count} {name}" for name, count in facts.confirmations.items()])
-        yield f"Fresh fixed panels saw {counted(total, 'result')} and each child ({outcomes})."
+        results = counted(total, "result")
+        yield f"To check {results}, fresh fixed panels saw each and its children ({outcomes})."
     if facts.probes:
         yield f"Fresh fixed panels were asked to name {counted(facts.probes, 'probed part')}."
     if facts.lists:
@@ -155,7 +161,8 @@ def _conduct(conduct: Conduct) -> Iterable[str]:
         yield f"We excluded {total} ({'; '.join(reasons)})."
     yield (
         "Answers were matched against lists of accepted and rejected words, and graders who were "
-        f"blind to the stimulus judged {conduct.judged:,} that the lists did not settle."
+        f"blind to the stimulus judged the {counted(conduct.judged, 'answer')} that the lists did "
+        "not settle."
     )
     if conduct.kappas:
         yield f"Cohen's κ between graders was {listed([f'{k:.2f}' for k in conduct.kappas])}."
