@@ -15,7 +15,8 @@ from annotator_app.api.label_shapes import (
     RunLengthMaskSerializer,
     TrackShapeSerializer,
 )
-from annotator_app.core.labels.edits import MAX_ID_LENGTH, blend_pairs, trace_mask
+from annotator_app.core.labels.edits import MAX_ID_LENGTH
+from annotator_app.core.labels.reshaping import blend_pairs, trace_mask
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Role
 from annotator_app.selectors.annotations import can_edit

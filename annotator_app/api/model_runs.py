@@ -21,7 +21,7 @@ from annotator_app.core import pretrained
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.formats.archives import zip_chunks
 from annotator_app.core.nets.catalogue import catalogue
-from annotator_app.core.nets.findings import charts
+from annotator_app.core.nets.charts import charts
 from annotator_app.core.nets.outside import clip_files
 from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.projects import Project, Role

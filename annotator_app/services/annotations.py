@@ -13,19 +13,15 @@ from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Revision, Status, Track
 from annotator_app.models.projects import Role, at_least
 from annotator_app.models.users import User
-from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.models.videos import Video
 from annotator_app.selectors.access import require_role, role_of, works_alone
 from annotator_app.selectors.annotations import can_edit, labelling_of
+from annotator_app.selectors.frames import require_frames
 from annotator_app.services.history import keep_revision, labelling_in, revision_is_due
 from annotator_app.services.video_labels import refresh_video_labels
 from annotator_app.services.webhooks import annotations_accepted
 
 TRACK_CONTENT = ["actor", "actions", "outlines", "boxes", "summary"]
-
-
-def require_ready(video: Video) -> None:
-    if video.status != VideoStatus.READY:
-        raise ConflictError(f"“{video.name}” cannot be labelled: its status is {video.status}.")
 
 
 def require_valid_labels(labelling: Labelling, taxonomy: Taxonomy) -> None:
@@ -76,7 +72,7 @@ def create_annotation(
     origin_models: Iterable[str] = (),
 ) -> Annotation:
     """Check and store a labelling. Only a draft may hold labels that the taxonomy lacks."""
-    require_ready(video)
+    require_frames(video)
     check_labelling(labelling, video)
     if status != Status.DRAFT:
         require_valid_labels(labelling, video.project.taxonomy)
@@ -110,7 +106,7 @@ def open_annotation(*, video: Video, user: User) -> Annotation | None:
 
     Someone who was assigned the video starts from nothing. A viewer may have nothing to see.
     """
-    require_ready(video)
+    require_frames(video)
     Video.objects.select_for_update().filter(pk=video.pk).values("pk").first()
     accepted = video.annotations.filter(status=Status.ACCEPTED).first()
     if not at_least(role_of(user, video.project_id), Role.ANNOTATOR):

@@ -30,8 +30,8 @@ from annotator_app.models.users import User
 from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.access import require_role, role_of
 from annotator_app.selectors.annotations import accepted_in
-from annotator_app.selectors.frames import frame_index
-from annotator_app.services.annotations import require_ready, store_annotations
+from annotator_app.selectors.frames import frame_index, require_frames
+from annotator_app.services.annotations import store_annotations
 from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
 from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.projects import add_labels
@@ -144,7 +144,7 @@ def _locate(
 
 
 def _target(video: Video, options: ImportOptions) -> Target:
-    require_ready(video)
+    require_frames(video)
     return Target(
         *(video.name, video.width, video.height, video.frame_count),
         times=partial(_frame_times, video),

@@ -12,6 +12,7 @@ from annotator_app import storage
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.core.grading.text import folded
 from annotator_app.core.nets import catalogue, findings
+from annotator_app.core.nets.charts import charts
 from annotator_app.core.nets.clips import Material
 from annotator_app.core.nets.experiment import Answers, ask_namer, train_learner
 from annotator_app.core.nets.outside import read_scores
@@ -89,7 +90,7 @@ def execute_model_run(*, run: ModelRun, progress: Progress, scores: str = "") ->
             run=run, material=material, judge=answers.judge, progress=stage(progress, 0.85, 1)
         )
     _save_pictures(run, material, result)
-    finish_report(report=run, result=result, charts=findings.charts(result, run.title))
+    finish_report(report=run, result=result, charts=charts(result, run.title))
 
 
 def _ask(run: ModelRun, material: Material, progress: Progress) -> Answers:

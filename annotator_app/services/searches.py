@@ -11,9 +11,9 @@ from annotator_app.core.reduction import cut_root
 from annotator_app.models.jobs import Lane
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import ActionType, Study
-from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.models.videos import Video
 from annotator_app.models.visits import Exposure
-from annotator_app.selectors.frames import open_video_reader
+from annotator_app.selectors.frames import open_video_reader, require_frames
 from annotator_app.services.grading import Lists, rubric_for
 from annotator_app.services.jobs import enqueue
 from annotator_app.services.nodes import add_node, replan
@@ -46,8 +46,7 @@ def check_source(
 ) -> None:
     if video.project_id != study.project_id:
         raise InputError("That video belongs to another project.")
-    if video.status != VideoStatus.READY:
-        raise ConflictError(f"{video.name} is not ready.")
+    require_frames(video)
     if len(set(frames)) < len(frames):
         raise InputError("Each frame can be used only once.")
     if any(not 0 <= frame < video.frame_count for frame in frames):

@@ -9,6 +9,7 @@ from annotator_app.core import pretrained
 from annotator_app.core.comparison import layout
 from annotator_app.core.nets import findings
 from annotator_app.core.nets.catalogue import catalogue
+from annotator_app.core.nets.charts import SPLITS, charts
 from annotator_app.core.nets.wording import conclusions
 from annotator_app.core.segmentation.classes import TASKS
 from annotator_app.models.comparisons import Comparison, ModelRun
@@ -95,10 +96,8 @@ def model_run_page(request: HttpRequest, model_run_id: int) -> HttpResponse:
         detection, rates = result["detection"] or {}, hard_negative_rates(run)
         extra |= {
             "said": conclusions(result),
-            "charts": {chart.name: chart for chart in findings.charts(result, run.title)},
-            "splits": [
-                (findings.SPLITS[k], split) for k, split in detection.get("splits", {}).items()
-            ],
+            "charts": {chart.name: chart for chart in charts(result, run.title)},
+            "splits": [(SPLITS[k], split) for k, split in detection.get("splits", {}).items()],
             "hard": [(row, rates.get(row["clip"])) for row in detection.get("hard_negatives", [])],
             "rubric": {
                 "words": model_runs.usual_words(run) or {"actions": [run.options["action"]]}

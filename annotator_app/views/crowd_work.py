@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from annotator_app.api.edits import KnownVersionSerializer
 from annotator_app.api.frames import batch_response, frame_response
-from annotator_app.core.labels.edits import blend_pairs, trace_mask
+from annotator_app.core.labels.reshaping import blend_pairs, trace_mask
 from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.visits import Visit
 from annotator_app.selectors.visits import visit_by_token

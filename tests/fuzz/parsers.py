@@ -21,6 +21,8 @@ import atheris
 import numpy as np
 import orjson
 
+from annotator_app.core.labels import reshaping
+
 with atheris.instrument_imports(include=["annotator_app"]):
     from annotator_app import core
     from annotator_app.core import money, spreadsheet
@@ -108,10 +110,10 @@ def targets(scratch):
         (labelling, whole),
         (edit, {"id": "a", "version": 1, "ops": [track | {"op": "track", "drop_boxes": [2]}]}),
         (
-            edits.blend_pairs,
+            reshaping.blend_pairs,
             {"pairs": [{"start": [triangle["rings"]], "end": [triangle["rings"]] * 2}]},
         ),
-        (edits.trace_mask, {"mask": mask["mask"]}),
+        (reshaping.trace_mask, {"mask": mask["mask"]}),
     ]:
         yield partial(in_json, parse), json.dumps(value).encode(), ".json"
     yield partial(spreadsheet.read_table, name="a", required=["a"]), b'a;b\n1;"2"\n', ".csv"

@@ -14,7 +14,7 @@ import orjson
 import psutil
 
 from annotator_app.core.errors import UserError
-from annotator_app.core.labels import checks, edits, wire
+from annotator_app.core.labels import checks, reshaping, wire
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.core.video import probe
 from tests.support import formats
@@ -31,8 +31,8 @@ READERS = {
     "video": probe,
     "import": formats.read,
     "labels": _from_json(lambda data: checks.check_labelling(wire.read_labelling(data), VIDEO)),
-    "trace": _from_json(edits.trace_mask),
-    "blend": _from_json(edits.blend_pairs),
+    "trace": _from_json(reshaping.trace_mask),
+    "blend": _from_json(reshaping.blend_pairs),
     "taxonomy": _from_json(Taxonomy.from_json),
 }
 

@@ -1,5 +1,5 @@
 from annotator_app.models.webhooks import Webhook
-from annotator_app.services.webhooks import send_owed
+from annotator_app.services.webhook_sending import send_owed
 from worker_tasks.runner import RunningJob
 
 

@@ -3,30 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 
-from annotator_app.core import geometry
 from annotator_app.core.errors import InputError, LimitError, UserError
 from annotator_app.core.labels import wire
 from annotator_app.core.labels.checks import (
     MAX_TRACKS,
     Extent,
     check_frames,
-    check_outline,
     check_track,
 )
-from annotator_app.core.labels.keyframes import Boxes, Outline
+from annotator_app.core.labels.keyframes import Boxes
 from annotator_app.core.labels.track import Track
 from annotator_app.core.labels.wire import Json, reading
 
 OP_FIELDS = {"op", "drop_boxes", "drop_polygons", *wire.TRACK_FIELDS}
 MAX_ID_LENGTH = 64
-MAX_PAIRS = 100
-MAX_RINGS = 1_000  # In one outline that is matched with another.
-MAX_MASK_PIXELS = 8192 * 8192
-TRACE_TOLERANCE = 0.8  # Pixels: just enough to turn a staircase of pixels into one edge.
 
 
 @dataclass(frozen=True)
@@ -123,39 +116,3 @@ def _patched(track: Track | None, op: Json, within: range | None) -> Track:
 def _check_within(frames: list[int], within: range | None) -> None:
     if within is not None and (strays := [frame for frame in frames if frame not in within]):
         raise InputError(f"frame {strays[0]} is not part of this task.")
-
-
-@dataclass(frozen=True)
-class _Picture:
-    width: int
-    height: int
-    frame_count: int = 1
-
-
-def blend_pairs(data: Any) -> Json:
-    """Each `{start, end}` pair of outlines, rewritten so that a client can blend them linearly."""
-    with reading("pairs"):
-        if len(data["pairs"]) > MAX_PAIRS:
-            raise LimitError(f"at most {MAX_PAIRS} pairs are matched at a time.")
-        pairs = [[_polygon(pair[end]) for end in ("start", "end")] for pair in data["pairs"]]
-    matches = (map(wire.write_parts, geometry.match(*pair)) for pair in pairs)
-    return {"pairs": [{"start": start, "end": end} for start, end in matches]}
-
-
-def _polygon(parts: list[Json]) -> geometry.Parts:
-    outline = Outline(0, wire.read_parts(parts))
-    check_outline(outline, _Picture(0, 0))
-    if sum(map(len, outline.parts)) > MAX_RINGS:
-        raise LimitError(f"an outline of more than {MAX_RINGS:,} rings cannot be blended.")
-    return outline.parts
-
-
-def trace_mask(data: Any) -> Json:
-    """A `{mask}` as the `{parts}` of an outline, with few enough vertices to edit by hand."""
-    with reading("mask"):
-        outline = wire.read_outline({"frame": 0, "mask": data["mask"]})
-        height, width = map(wire.integer, data["mask"]["size"])
-        if min(height, width) < 1 or height * width > MAX_MASK_PIXELS:
-            raise InputError(f"a mask has 1 to {MAX_MASK_PIXELS:,} pixels.")
-        check_outline(outline, _Picture(width, height))
-    return {"parts": wire.write_parts(outline.to_parts(TRACE_TOLERANCE) or outline.to_parts())}
