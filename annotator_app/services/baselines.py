@@ -26,6 +26,7 @@ from annotator_app.services.annotations import create_annotation
 from annotator_app.services.baseline_data import recorded_plan, require_data, require_whole
 from annotator_app.services.exports import ExportOptions, ProjectExport, export_labellings
 from annotator_app.services.jobs import Progress, cancel_job, enqueue, retry_job
+from annotator_app.services.purging import release_soon
 
 MAX_EXPORTED_FRAMES = 10_000  # One video's masks are held in memory while it is written.
 
@@ -83,8 +84,7 @@ def delete_run(*, run: BaselineRun) -> None:
         raise ConflictError(f"Cancel {run.name} before deleting it.")
     if run.repeats.filter(data__isnull=True).exists():
         raise ConflictError(f"A repeat of {run.name} has yet to copy its data.")
-    folder = runs.run_folder(run)
-    enqueue(kind="baselines.remove_files", args={"folder": folder}, lane=Lane.MEDIA, keep=False)
+    release_soon([runs.run_folder(run)])
     run.delete()
 
 

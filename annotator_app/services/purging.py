@@ -1,6 +1,6 @@
 """Deleting for good what is in the bin. Rows go first, and a job lets their files go."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -53,7 +53,7 @@ def purge_project(*, project_id: int, progress: Progress) -> None:
             _delete(rows)
     with transaction.atomic():
         _hold(project_id).delete()
-        _release_soon([storage.project_folder(project_id)], [])
+        release_soon([storage.project_folder(project_id)])
 
 
 def _hold(project_id: int) -> Project:
@@ -86,12 +86,13 @@ def _delete(rows: QuerySet[Any]) -> None:
     if rows.model is Video:
         videos = list(rows.values_list("project", "pk", "sha256"))
         folders = [f"{storage.project_folder(project)}/videos/{pk}" for project, pk, _ in videos]
-        _release_soon(folders, sorted({sha256 for *_, sha256 in videos}))
+        release_soon(folders, sorted({sha256 for *_, sha256 in videos}))
     rows.only("pk").delete()
 
 
-def _release_soon(folders: list[str], hashes: list[str]) -> None:
-    args = {"folders": folders, "hashes": hashes}
+def release_soon(folders: list[str], hashes: Sequence[str] = ()) -> None:
+    """Have a job delete these folders, and the files of these hashes that no video has."""
+    args = {"folders": folders, "hashes": list(hashes)}
     enqueue(kind="bin.release", args=args, lane=Lane.MEDIA, priority=-1, keep=False)
 
 

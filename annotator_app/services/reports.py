@@ -13,6 +13,7 @@ from annotator_app.models.jobs import Lane
 from annotator_app.models.users import User
 from annotator_app.selectors.reports import report_file
 from annotator_app.services.jobs import enqueue
+from annotator_app.services.purging import release_soon
 
 
 def start_report(*, report: Report, kind: str, title: str, user: User, **args: Any) -> None:
@@ -34,6 +35,5 @@ def finish_report(*, report: Report, result: dict[str, Any], charts: Iterable[Ch
 def delete_report(*, report: Report) -> None:
     if report.active:
         raise ConflictError("Cancel it before deleting it.")
-    folder = report_file(report)
-    enqueue(kind="baselines.remove_files", args={"folder": folder}, lane=Lane.MEDIA, keep=False)
+    release_soon([report_file(report)])
     report.delete()

@@ -59,7 +59,7 @@ class OneMachine:
 
     @cached_property
     def token(self):
-        return self.run("token").strip()
+        return self.run("token").split()[0]  # A notice of an upgrade may follow.
 
     def client(self, **options):
         options = {"base_url": self.url, "timeout": 60} | options

@@ -1,6 +1,5 @@
 """Runs of the CRF baselines."""
 
-from annotator_app import storage
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.services.baselines import execute_run
 from worker_tasks.runner import RunningJob
@@ -10,7 +9,3 @@ def run(job: RunningJob, *, run_id: int) -> dict[str, int]:
     for unfinished in BaselineRun.objects.filter(pk=run_id, finished_at=None):
         execute_run(run=unfinished, progress=job.progress)
     return {"run": run_id}
-
-
-def remove_files(job: RunningJob, *, folder: str) -> None:
-    storage.delete_folder(folder)
