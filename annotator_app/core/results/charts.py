@@ -20,6 +20,7 @@ EXPLORATORY = "† Exploratory: not from a fixed panel."
 ROLE_COLOURS = {"super_minimal": GREY, "minimal": GREEN, "spatial": BLUE, "temporal": ORANGE}
 STATE_COLOURS = {"minimal": GREEN, "recognised": BLUE, "unrecognised": RED}
 ROW, INCHES_PER_UNIT = 2.9, 0.36  # A frame is one unit wide and high.
+COLUMN_INCHES = 0.74  # A two-frame family then fills a page's width.
 
 
 @house_style()
@@ -62,15 +63,16 @@ class Member:
 @house_style()
 def family_figure(members: Sequence[Member], threshold: float) -> Figure:
     """A result beside its children: each one's frames from top to bottom, over its rate."""
-    pictures_height = 5.9 / max(len(members), 8) * max(len(member.frames) for member in members)
-    figure = new_figure(0.6 + 5.9 * min(len(members), 8) / 8, pictures_height + 2.4)
-    pictures, bars = figure.subplots(2, sharex=True, height_ratios=[pictures_height, 1.6])
+    columns, rows = max(len(members), 6), len(members[0].frames)
+    pictures_height = COLUMN_INCHES * rows + 0.1  # With room to spare, they line up with the bars.
+    figure = new_figure(0.58 + COLUMN_INCHES * columns, pictures_height + 2.45)
+    pictures, bars = figure.subplots(2, sharex=True, height_ratios=[pictures_height, 1.5])
     for column, member in enumerate(members):
         for row, frame in enumerate(enlarge(member.frames)):
             extent = (column - 0.46, column + 0.46, -row - 0.96, -row - 0.04)
             pictures.imshow(frame, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
         _draw_rate(bars, column, member)
-    pictures.set(xlim=(-0.5, len(members) - 0.5), ylim=(-len(members[0].frames), 0))
+    pictures.set(xlim=(-0.5, columns - 0.5), ylim=(-rows, 0), anchor="S")
     pictures.set_axis_off()
     bars.axhline(threshold, color=GREY, lw=0.6, ls="--", zorder=0)
     bars.set_xticks(range(len(members)), [_member_caption(member) for member in members], size=7)

@@ -166,6 +166,10 @@ def _readme() -> str:
     rows = [f"{p.name} {p.id} 1 {' '.join(map(str, p.rgb))}\n" for p in A2D.pairs]
     return (
         "Exported by Praxino in the layout of the Actor-Action Dataset (A2D).\n"
-        f"{NAMES} gives the name behind each video id.\n\n"
+        f"{NAMES} gives the name behind each video id.\n"
+        "videoset.csv has no header. Its columns are: video id, label id, start, end, height,\n"
+        "width, frames, labelled frames, and 0 for train or 1 for test.\n"
+        "Annotations/mat/ID/00001.mat is the first frame, as MATLAB 7.3. Read it with h5py and\n"
+        "transpose: reS_id has each pixel's label id, and reMask a mask for each entry of id.\n\n"
         "NAME ID Valid R G B\nnone 0 1 0 0 0\n" + "".join(rows)
     )
