@@ -34,10 +34,12 @@ class PasswordSerializer(serializers.Serializer[Any]):
 class Tokens(ApiView):
     @extend_schema(responses=TokenSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """Your tokens, without their secrets."""
         return self.page(self.user.tokens.order_by("pk"), TokenSerializer)
 
     @extend_schema(request=TokenSerializer, responses={201: TokenSerializer})
     def post(self, request: Request) -> Response:
+        """Make a token. Its secret is given this once."""
         row, secret = create_token(user=self.user, **self.parse(TokenSerializer))
         return Response({**TokenSerializer(row).data, "token": secret}, status=201)
 
@@ -55,6 +57,7 @@ class Password(ApiView):
 
     @extend_schema(exclude=True)
     def post(self, request: Request) -> Response:
+        """Set your password. This needs a signed-in browser, not a token."""
         data = self.parse(PasswordSerializer)
         limit_rate(f"password of {self.user.pk}", most=10, seconds=300)
         vouched_for = request.session.get("by_link") or not self.user.has_usable_password()

@@ -115,6 +115,7 @@ class AnnotationDetail(ApiView):
     serializer_class = AnnotationSerializer
 
     def get(self, request: Request, annotation_id: int) -> Response:
+        """The whole annotation, with its tracks, in the shape in which one is posted."""
         annotation = self.find(Annotation, annotation_id)
         return Response(head(annotation) | labelling_json(annotation))
 

@@ -79,6 +79,7 @@ class RunDetail(RunView):
         return Response(BaselineRunDetailSerializer(self.find(BaselineRun, baseline_run_id)).data)
 
     def delete(self, request: Request, baseline_run_id: int) -> Response:
+        """Delete the run, with its models and label maps."""
         baselines.delete_run(run=self.find_own(BaselineRun, baseline_run_id, Role.REVIEWER))
         return Response(status=204)
 
@@ -86,6 +87,7 @@ class RunDetail(RunView):
 class RunCancel(RunView):
     @extend_schema(request=None)
     def post(self, request: Request, baseline_run_id: int) -> Response:
+        """Stop the run. It can be resumed."""
         run = self.find_own(BaselineRun, baseline_run_id, Role.REVIEWER)
         baselines.cancel_run(run=run)
         return Response(BaselineRunDetailSerializer(run).data)

@@ -29,18 +29,21 @@ class BinnedSerializer(serializers.Serializer[Any]):
 class BinnedProjects(ApiView):
     @extend_schema(responses=BinnedSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """Your projects that are in the bin."""
         return self.page(binned_projects(self.user), BinnedSerializer)
 
 
 class BinnedVideos(ApiView):
     @extend_schema(responses=BinnedSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's videos that are in the bin."""
         return self.page(binned_videos(self.find(Project, project_id)), BinnedSerializer)
 
 
 class BinnedAnnotations(ApiView):
     @extend_schema(responses=AnnotationHeadSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's annotations that are in the bin."""
         return self.page(
             binned_annotations(self.find(Project, project_id)), AnnotationHeadSerializer
         )

@@ -68,6 +68,7 @@ class ComparisonDetail(ApiView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, comparison_id: int) -> Response:
+        """Delete the comparison and its charts."""
         delete_report(report=self.find(Comparison, comparison_id, Role.REVIEWER))
         return Response(status=204)
 

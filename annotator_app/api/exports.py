@@ -121,6 +121,7 @@ class FormatList(ApiView):
 
     @extend_schema(responses=FormatSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """Each format, with the options that it takes."""
         return Response(FormatSerializer(list(FORMATS.values()), many=True).data)
 
 

@@ -99,6 +99,7 @@ class FrameBatch(ApiView):
 class Thumbnail(ApiView):
     @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, request: Request, video_id: int) -> HttpResponse:
+        """A small picture from near the middle of the video."""
         require_frames(video := self.find(Video, video_id))
         return HttpResponse(thumbnail(video=video), content_type="image/jpeg", headers=KEEP)
 

@@ -100,6 +100,7 @@ class RubricWords(ApiView):
     serializer_class = WordsSerializer
 
     def get(self, request: Request, rubric_id: int) -> Response:
+        """The words that are accepted and rejected. A search names its `rubric`."""
         return Response(self.find(Rubric, rubric_id).words)
 
     @extend_schema(responses={202: JobSerializer})

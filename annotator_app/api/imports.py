@@ -93,6 +93,7 @@ class ImportDetail(ImportView):
     serializer_class = ImportSerializer
 
     def get(self, request: Request, import_id: int) -> Response:
+        """An import, with its report once it has ended."""
         return Response(ImportSerializer(self.find(Import, import_id)).data)
 
     def delete(self, request: Request, import_id: int) -> Response:

@@ -54,12 +54,14 @@ class JobView(ApiView):
 
 class JobDetail(JobView):
     def get(self, request: Request, job_id: int) -> Response:
+        """A job's progress. Ask until its `status` is `done`, `failed` or `cancelled`."""
         return Response(JobSerializer(self.job(job_id, self.find)).data)
 
 
 class JobCancel(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
+        """Stop a job that is waiting or running."""
         job = self.job(job_id, self.find_own)
         cancel_job(job=job)
         return Response(JobSerializer(job).data)
@@ -68,6 +70,7 @@ class JobCancel(JobView):
 class JobRetry(JobView):
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
+        """Run a failed or cancelled job again."""
         job = self.job(job_id, self.find_own)
         retry_job(job=job)
         return Response(JobSerializer(job).data)

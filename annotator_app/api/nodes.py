@@ -78,6 +78,7 @@ class NodeDetail(ApiView):
     serializer_class = NodeSerializer
 
     def get(self, request: Request, node_id: int) -> Response:
+        """One stimulus, with its recipe, counts and rate."""
         return _node_answer(self.find(Node, node_id))
 
 
@@ -107,6 +108,7 @@ class NodePrune(ApiView):
 
     @extend_schema(responses={200: NodeSerializer})
     def delete(self, request: Request, node_id: int) -> Response:
+        """Undo the pruning."""
         node = self.find(Node, node_id, Role.REVIEWER)
         prune_node(node=node, pruned=False)
         return _node_answer(node)
@@ -122,6 +124,7 @@ class NodeExtend(ApiView):
 
     @extend_schema(responses={200: NodeSerializer})
     def delete(self, request: Request, node_id: int) -> Response:
+        """Undo the extension."""
         node = self.find(Node, node_id, Role.REVIEWER)
         extend_node(node=node, extended=False)
         return _node_answer(node)

@@ -56,6 +56,7 @@ class ProjectDetail(ApiView):
     serializer_class = ProjectSerializer
 
     def get(self, request: Request, project_id: int) -> Response:
+        """One of your projects."""
         return Response(ProjectSerializer(self.find(Project, project_id)).data)
 
     def patch(self, request: Request, project_id: int) -> Response:

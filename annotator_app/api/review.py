@@ -78,6 +78,7 @@ class SendBack(ApiView):
 class Comments(ApiView):
     @extend_schema(responses=CommentSerializer(many=True))
     def get(self, request: Request, annotation_id: int) -> Response:
+        """The annotation's comments."""
         comments = self.find(Annotation, annotation_id).comments.select_related("author")
         return self.page(comments.order_by("pk"), CommentSerializer)
 

@@ -59,6 +59,7 @@ class SearchDetail(ApiView):
     serializer_class = SearchSerializer
 
     def get(self, request: Request, search_id: int) -> Response:
+        """A search's settings, status and totals."""
         return search_answer(self.find(Search, search_id))
 
     def delete(self, request: Request, search_id: int) -> Response:
@@ -88,6 +89,7 @@ class SearchPause(ApiView):
 class SearchResume(ApiView):
     @extend_schema(request=None, responses=SearchSerializer)
     def post(self, request: Request, search_id: int) -> Response:
+        """Deal its stimuli again."""
         search = self.find(Search, search_id, Role.REVIEWER)
         service.resume_search(search=search)
         return search_answer(search)

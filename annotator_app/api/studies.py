@@ -111,6 +111,7 @@ class StudyList(StudyView):
 
 class StudyDetail(StudyView):
     def get(self, request: Request, study_id: int) -> Response:
+        """A study's status, texts and plain `link`."""
         return self.answer(self.find(Study, study_id))
 
     def patch(self, request: Request, study_id: int) -> Response:

@@ -45,6 +45,7 @@ class ProjectTaxonomy(ApiView):
     serializer_class = TaxonomySerializer
 
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's actors, actions and valid pairs."""
         return Response(self.find(Project, project_id).taxonomy.to_json())
 
     @extend_schema(request=TaxonomyChangeSerializer)

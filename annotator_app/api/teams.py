@@ -64,6 +64,7 @@ class AssignmentFilter(django_filters.FilterSet):
 class Members(ApiView):
     @extend_schema(responses=MemberSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's members, with their roles."""
         members = self.find(Project, project_id).memberships.select_related("user")
         return self.page(members.order_by("pk"), MemberSerializer)
 
@@ -106,6 +107,7 @@ class Invitations(ApiView):
 class InvitationDetail(ApiView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, invitation_id: int) -> Response:
+        """Withdraw an invitation."""
         self.find(Invitation, invitation_id, Role.OWNER).delete()
         return Response(status=204)
 
@@ -116,6 +118,7 @@ class Assignments(ApiView):
 
     @extend_schema(responses=AssignmentSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """Who is to label which video."""
         rows = Assignment.objects.filter(video__in=self.find(Project, project_id).videos.all())
         return self.page(rows.select_related("user").order_by("pk"), AssignmentSerializer)
 
@@ -131,6 +134,7 @@ class Assignments(ApiView):
 class AssignmentDetail(ApiView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, assignment_id: int) -> Response:
+        """Take a video back from the member to whom it was assigned."""
         self.find(Assignment, assignment_id, Role.REVIEWER).delete()
         return Response(status=204)
 

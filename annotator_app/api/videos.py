@@ -150,6 +150,7 @@ class VideoDetail(VideoView):
     serializer_class = VideoSerializer
 
     def get(self, request: Request, video_id: int) -> Response:
+        """A video. Its size and `frame_count` are known once its `status` is `ready`."""
         return self.answer(video_id)
 
     @extend_schema(request=VideoChangeSerializer)

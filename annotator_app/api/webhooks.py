@@ -41,6 +41,7 @@ class WebhookMessageSerializer(serializers.ModelSerializer[WebhookMessage]):
 class Webhooks(ApiView):
     @extend_schema(responses=WebhookSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's webhooks, without their secrets."""
         webhooks = self.find(Project, project_id, Role.OWNER).webhooks.order_by("pk")
         return self.page(webhooks, WebhookSerializer)
 
@@ -55,6 +56,7 @@ class Webhooks(ApiView):
 class WebhookDetail(ApiView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, webhook_id: int) -> Response:
+        """Delete the webhook. It is sent nothing more."""
         self.find(Webhook, webhook_id, Role.OWNER).delete()
         return Response(status=204)
 

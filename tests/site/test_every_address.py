@@ -58,6 +58,8 @@ def test_the_schema_describes_every_call_without_a_warning():
     served = {(r.template, method) for r in routes() if r.is_api for method in r.methods}
     described = {(path, method) for path, methods in schema["paths"].items() for method in methods}
     assert served - described == {("/api/v1/schema/", "get"), ("/api/v1/account/password/", "post")}
+    unexplained = [(p, m) for p, m in described if not schema["paths"][p][m]["summary"]]
+    assert not unexplained
 
 
 def test_without_sign_in_only_the_public_addresses_answer(full, values, visitor):

@@ -71,6 +71,7 @@ class ProviderAccountList(ApiView):
 
     @extend_schema(responses=ProviderAccountSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's Prolific and MTurk accounts, without their credentials."""
         accounts = self.find(Project, project_id, Role.OWNER).provider_accounts.all()
         return self.page(accounts, ProviderAccountSerializer)
 
@@ -94,6 +95,7 @@ class ProviderAccountDetail(ApiView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, provider_account_id: int) -> Response:
+        """Disconnect the account."""
         account = self.find(ProviderAccount, provider_account_id, Role.OWNER)
         provider_accounts.remove_account(account=account)
         return Response(status=204)

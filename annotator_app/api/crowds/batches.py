@@ -73,6 +73,7 @@ class BatchList(ApiView):
 
     @extend_schema(responses=BatchSerializer(many=True))
     def get(self, request: Request, project_id: int) -> Response:
+        """The project's annotation batches."""
         batches = Batch.objects.filter(study__project=self.find(Project, project_id))
         return self.page(batches.select_related("study").order_by("-pk"), BatchSerializer)
 
@@ -88,6 +89,7 @@ class BatchDetail(ApiView):
     serializer_class = BatchProgressSerializer
 
     def get(self, request: Request, batch_id: int) -> Response:
+        """A batch's settings, and how far its tasks have come."""
         return Response(BatchProgressSerializer(self.find(Batch, batch_id)).data)
 
 

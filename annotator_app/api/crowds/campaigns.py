@@ -139,6 +139,7 @@ class CampaignAction(CampaignView):
 
 class CampaignDetail(CampaignAction):
     def get(self, request: Request, study_id: int) -> Response:
+        """The terms, the estimate, and where recruiting stands."""
         return self.answer(self.campaign(study_id))
 
     def patch(self, request: Request, study_id: int) -> Response:
@@ -176,6 +177,7 @@ class Launch(CampaignAction):
 class Pause(CampaignAction):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int) -> Response:
+        """Buy no more places until recruiting is resumed."""
         recruiting.pause(campaign=(campaign := self.campaign(study_id)))
         return self.answer(campaign)
 
@@ -183,6 +185,7 @@ class Pause(CampaignAction):
 class Resume(CampaignAction):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: int) -> Response:
+        """Go on buying places."""
         recruiting.resume(campaign=(campaign := self.campaign(study_id)))
         return self.answer(campaign)
 

@@ -128,6 +128,7 @@ class Ledger(CampaignView):
 class LedgerFile(CampaignView):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
+        """The whole ledger as a table."""
         entries = LedgerEntry.objects.filter(campaign=self.campaign(study_id).pk or 0)
         rows = (
             [
@@ -159,6 +160,7 @@ class Submissions(CampaignView):
 
     @extend_schema(responses=SubmissionSerializer(many=True))
     def get(self, request: Request, study_id: int) -> Response:
+        """The work that the provider has on its books for this study."""
         rows = places.submissions_of(self.campaign(study_id))
         return self.page(rows.select_related("visit__participant"), SubmissionSerializer)
 
@@ -177,6 +179,7 @@ class Bonuses(CampaignView):
 
     @extend_schema(responses=BonusSerializer(many=True))
     def get(self, request: Request, study_id: int) -> Response:
+        """The study's bonuses, paid or waiting."""
         return self.page(places.bonuses_of(self.campaign(study_id)), BonusSerializer)
 
     @extend_schema(request=NewBonusSerializer, responses={201: BonusSerializer(many=True)})
