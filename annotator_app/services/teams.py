@@ -6,16 +6,19 @@ from datetime import timedelta
 from itertools import cycle
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, ForbiddenError, InputError
 from annotator_app.models.annotations import Status
 from annotator_app.models.bulk import insert_rows
+from annotator_app.models.jobs import Job
 from annotator_app.models.projects import Invitation, Membership, Project, Role, at_least
 from annotator_app.models.review import Assignment
 from annotator_app.models.users import User, digest_of
 from annotator_app.models.videos import VideoStatus
 from annotator_app.selectors.annotations import has_annotation
+from annotator_app.selectors.bin import PURGE
 
 INVITATION_LIFE = timedelta(days=14)
 
@@ -60,11 +63,19 @@ def change_role(*, membership: Membership, role: str | None) -> None:
         project.invitations.filter(created_by=membership.user).delete()
     if not at_least(role, Role.ANNOTATOR):
         membership.user.assignments.filter(video__project=project).delete()
+    if not at_least(role, membership.role):
+        _disown_jobs(membership)
     if role is None:
         membership.delete()
     else:
         membership.role = role
         membership.save()
+
+
+def _disown_jobs(membership: Membership) -> None:
+    """Whoever started a job may run it again, which must not outlast the role that it took."""
+    here = Q(project=membership.project_id) | Q(kind=PURGE, args__project_id=membership.project_id)
+    Job.objects.filter(here, created_by=membership.user_id).update(created_by=None)
 
 
 @transaction.atomic

@@ -1,7 +1,9 @@
 from urllib.parse import urlsplit
 
 from django.test import Client
+from django.utils import timezone
 
+from annotator_app.models.jobs import Job
 from annotator_app.models.projects import Role
 from tests.support.factories import annotate, api_for, member, track, video_row
 
@@ -70,3 +72,19 @@ def test_open_work_holds_a_video_until_its_author_leaves(api, project):
     assert api.get(path).json()["video"] is None
     project.memberships.filter(user=colleague).delete()
     assert api.get(path).json()["video"] == videos[0].pk
+
+
+def test_a_lost_role_cannot_be_used_through_an_old_job(api, project):
+    former = member(project, Role.OWNER)
+    theirs, url = api_for(former), f"/api/v1/projects/{project.pk}/"
+    clips = {"clips": [{"start": 0, "end": 5}]}
+    trim = theirs.post(f"/api/v1/videos/{video_row(project).pk}/trims/", clips).json()["id"]
+    theirs.delete(url)
+    purge = theirs.delete(f"/api/v1/bin/projects/{project.pk}/").json()["id"]
+    Job.objects.update(status="cancelled", ended_at=timezone.now())
+    api.post(f"/api/v1/bin/projects/{project.pk}/")
+
+    api.patch(f"/api/v1/members/{former.memberships.get().pk}/", {"role": "annotator"})
+    assert theirs.post(f"/api/v1/jobs/{trim}/retry/").status_code == 403
+    assert theirs.post(f"/api/v1/jobs/{purge}/retry/").status_code == 404
+    assert api.post(f"/api/v1/jobs/{trim}/retry/").status_code == 200
