@@ -37,7 +37,7 @@ class SignIn(auth_views.LoginView):
     form_class = SignInForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        name = request.POST.get("username", "").strip().casefold()
+        name = User.normalize_username(request.POST.get("username", "").strip()).casefold()
         _limit_sign_ins(request)
         limit_rate(f"sign-in as {name}", most=10, seconds=300)
         return super().post(request, *args, **kwargs)

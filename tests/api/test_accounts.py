@@ -40,6 +40,8 @@ def test_guessing_passwords_is_throttled(owner, monkeypatch):
     )
     tries = [Client().post("/sign-in/", {"username": "owner", "password": "no"}) for _ in range(10)]
     assert [answer.status_code for answer in tries] == [200] * 9 + [429]
+    wide = Client().post("/sign-in/", {"username": "\N{FULLWIDTH LATIN SMALL LETTER O}wner"})
+    assert wide.status_code == 429  # Django reads this spelling as the same name.
 
 
 @pytest.mark.parametrize(
