@@ -126,7 +126,10 @@ def open_annotation(*, video: Video, user: User) -> Annotation | None:
 
 def lock(annotation: Annotation) -> Annotation:
     """The annotation as it stands now, held until the caller's transaction ends."""
-    fresh = Annotation.with_binned.select_for_update().get(pk=annotation.pk)
+    try:
+        fresh = Annotation.with_binned.select_for_update().get(pk=annotation.pk)
+    except Annotation.DoesNotExist:
+        raise ConflictError("This annotation has just been deleted. Reload the page.") from None
     fresh.video = annotation.video
     return fresh
 

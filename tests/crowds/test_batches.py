@@ -5,11 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotator_app.core.errors import ConflictError
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Attempt, Batch
 from annotator_app.selectors.annotations import accepted_in, labelling_of
 from annotator_app.selectors.batches import demand
-from annotator_app.services.attempts import judge_abandoned_visits
+from annotator_app.services.attempts import current_attempt, edit_attempt, judge_abandoned_visits
 from annotator_app.services.participants import erase_participant
 from annotator_app.services.visits import open_visit
 from tests.support.clips import read_number
@@ -173,3 +174,13 @@ def test_a_batch_that_cannot_work_is_refused_with_the_cause(project, make_batch)
     assert "not to be outlined" in make_batch(400, frames={outlined.pk: [5]})
     assert "id 999" in make_batch(400, videos=[999])
     assert not project.studies.exists()
+
+
+def test_an_edit_that_is_overtaken_by_the_hand_in_is_refused(project, make_batch, worker):
+    ready_video(project)
+    person = worker(make_batch(), "ann")
+    person.task()
+    attempt = current_attempt(person.visit)
+    person.do_task()
+    with pytest.raises(ConflictError, match="deleted"):
+        edit_attempt(attempt=attempt, edit={"id": "late", "version": 1, "ops": []})
