@@ -1,6 +1,5 @@
-"""A study's results: its summary and downloads, dry runs, and imports of published families."""
+"""A study's results: its summary, figures and downloads."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.http import Http404
@@ -8,24 +7,17 @@ from django.http.response import HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.api.files import A_FILE, download
-from annotator_app.api.jobs import JobSerializer
-from annotator_app.core import money
 from annotator_app.core.errors import ConflictError
 from annotator_app.core.formats.archives import zip_chunks
-from annotator_app.models.jobs import Job
-from annotator_app.models.projects import Project, Role
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import Study
-from annotator_app.selectors import result_files
+from annotator_app.selectors import result_files, search_figures
 from annotator_app.selectors.results import Results
-from annotator_app.services.dry_runs import dry_runs_of, start_dry_run, usual_assumptions
-from annotator_app.services.published import start_import
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
 
@@ -36,27 +28,6 @@ class ResultsQuerySerializer(serializers.Serializer[Any]):
         default="",
         help_text="Whose answers to use. By default the first of these that the study has.",
     )
-
-
-class DryRunSerializer(serializers.Serializer[Any]):
-    currency = serializers.RegexField(r"^[A-Z]{3}$", required=False)
-    reward = serializers.CharField(required=False, help_text="Pay for one visit, such as 0.40.")
-    minutes = serializers.IntegerField(min_value=1, max_value=600, required=False)
-    fee_percent = serializers.DecimalField(5, 2, min_value=0, max_value=100, required=False)
-    margin_percent = serializers.IntegerField(min_value=0, max_value=100, required=False)
-    people_at_once = serializers.IntegerField(min_value=1, max_value=1000, required=False)
-    confirm = serializers.BooleanField(default=True, help_text="Count fresh panels on results.")
-
-    def validate_reward(self, text: str) -> int:
-        return money.to_minor(text)
-
-    def validate_fee_percent(self, percent: Any) -> float:
-        return float(percent)
-
-
-class PublishedImportSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(help_text="A zip of families.csv and the pictures that it names.")
-    name = serializers.CharField(max_length=200, default="", allow_blank=True)
 
 
 class ResultsView(ApiView):
@@ -105,7 +76,7 @@ class TreeFigure(ApiView):
         _require_figure_format(kind)
         if not search.nodes.exclude(state="").exists():
             raise ConflictError("This search has no stimuli yet.")
-        content = result_files.tree_file(search, kind)
+        content = search_figures.tree_file(search, kind)
         return download(content, f"search-{search_id}-tree.{kind}")
 
 
@@ -117,7 +88,7 @@ class FamilyFigure(ApiView):
         _require_figure_format(kind)
         if not node.result:
             raise ConflictError("This node is not a result of its search.")
-        return download(result_files.family_file(node, kind), f"node-{node_id}-family.{kind}")
+        return download(search_figures.family_file(node, kind), f"node-{node_id}-family.{kind}")
 
 
 def _require_figure_format(kind: str) -> None:
@@ -149,38 +120,6 @@ class Stimuli(ApiView):
         return download(archive, f"study-{study_id}-stimuli.zip")
 
 
-class DryRuns(ApiView):
-    queryset = Job.objects.none()
-
-    @extend_schema(responses=JobSerializer(many=True))
-    def get(self, request: Request, study_id: int) -> Response:
-        """The study's dry runs, newest first. A finished job's `result` is the forecast."""
-        return self.page(dry_runs_of(self.find(Study, study_id)), JobSerializer)
-
-    @extend_schema(request=DryRunSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, study_id: int) -> Response:
-        """Run the study on simulated crowds, for its likely answers, cost and time."""
-        study = self.find(Study, study_id, Role.ANNOTATOR)
-        assumptions = replace(usual_assumptions(study), **self.parse(DryRunSerializer))
-        job = start_dry_run(study=study, user=self.user, assumptions=assumptions)
-        return Response(JobSerializer(job).data, status=202)
-
-
-class PublishedImport(ApiView):
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=PublishedImportSerializer, responses={202: dict})
-    def post(self, request: Request, project_id: int) -> Response:
-        """Import published families as a new study. Gives the ids of the `study` and the `job`."""
-        project = self.find(Project, project_id, Role.OWNER)
-        data = self.parse(PublishedImportSerializer)
-        file = data["file"]
-        study, job = start_import(
-            project=project, user=self.user, upload=file, filename=file.name, name=data["name"]
-        )
-        return Response({"study": study.pk, "job": job.pk}, status=202)
-
-
 _STUDY = "studies/<int:study_id>"
 urlpatterns = [
     path(f"{_STUDY}/summary/", StudySummary.as_view(), name="study-summary"),
@@ -189,8 +128,6 @@ urlpatterns = [
     path(f"{_STUDY}/trials.csv", TrialsTable.as_view(), name="study-trials"),
     path(f"{_STUDY}/nodes.csv", NodesTable.as_view(), name="study-nodes"),
     path(f"{_STUDY}/stimuli.zip", Stimuli.as_view(), name="study-stimuli"),
-    path(f"{_STUDY}/dry-runs/", DryRuns.as_view(), name="study-dry-runs"),
     path("searches/<int:search_id>/tree.<slug:kind>", TreeFigure.as_view(), name="tree-figure"),
     path("nodes/<int:node_id>/family.<slug:kind>", FamilyFigure.as_view(), name="family-figure"),
-    path("projects/<int:project_id>/published/", PublishedImport.as_view(), name="published"),
 ]
