@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.axe import expect_accessible
 from tests.support.scenes import small_dataset
 
 
@@ -11,14 +12,16 @@ def test_train_look_at_the_output_and_take_a_draft(page, site, project):
     video = small_dataset(project)
     page.get_by_role("button", name="Train and score").click()
     expect(page.get_by_role("heading", name="Table III")).to_be_visible(timeout=120_000)
+    expect_accessible(page)
 
     page.get_by_role("link", name=video.name).click()
     expect(page.locator("#legend")).to_have_text("dog-running")
+    expect_accessible(page)
     page.get_by_label("Frame", exact=True).fill("9")
     expect(page.locator("#position")).to_contain_text("Frame 9")
     page.get_by_role("button", name="Play").click()
     expect(page.locator("#position")).not_to_contain_text("Frame 9")
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Pause").click()
 
     page.get_by_role("button", name="Export").click()
     page.get_by_label("Format").select_option("davis")

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support.axe import expect_accessible
 from tests.support.factories import annotate, track
 from tests.support.video_models import OWN, examples_zip, published_study
 from tests.support.videos import ready_video
@@ -21,9 +22,11 @@ def test_from_a_disagreement_to_the_player(page, site, project):
     page.get_by_label("Simulated annotators").fill("1")
     page.get_by_role("button", name="Score", exact=True).click()
     expect(page.get_by_text("say nothing about people")).to_be_visible(timeout=90_000)
+    expect_accessible(page)
 
     page.get_by_role("link", name="dog-running taken for cat-running").click()
     expect(page.locator(".panel ul")).to_have_text(["dog-running", "cat-running"])
+    expect_accessible(page)
     expect(page.locator("#position")).to_contain_text("Frame 10 ")
     page.get_by_role("button", name="Play").click()
     expect(page.locator("#position")).not_to_contain_text("Frame 10 ")
@@ -40,6 +43,7 @@ def test_from_a_model_to_its_hard_negatives_in_a_study(page, site, project, tmp_
     page.get_by_role("button", name="Run the tests").click()
     expect(page.get_by_text("7 positives among 8 negatives")).to_be_visible(timeout=90_000)
     expect(page.get_by_text("17 px, 2 frames")).to_be_visible()
+    expect_accessible(page)
 
     page.get_by_role("button", name="Send to people").click()
     page.get_by_label("Accepted objects").fill("boat")

@@ -41,8 +41,8 @@ export function formValues(form, submitter) {
 /** @param {string} secret */
 function reveal(secret) {
   const buttons = [
-    h("button", { class: "primary", "data-copy": "#secret" }, "Copy"),
     h("button", { "data-close": true }, "Done"),
+    h("button", { class: "primary", "data-copy": "#secret", autofocus: true }, "Copy"),
   ];
   const content = [h("h2", {}, "Copy this now"), h("p", {}, "It is not shown again."), h("pre", { id: "secret" }, secret)];
   const dialog = h("dialog", { "aria-label": "Copy this now" }, h("div", { class: "stack" }, content, h("div", { class: "row" }, buttons)));

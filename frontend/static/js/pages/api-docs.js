@@ -23,12 +23,19 @@ function callsOnly({ React, specSelectors }) {
   return { components: { Calls } };
 }
 
+// It marks every table of responses as a nameless landmark, which hides that it is a table.
+new MutationObserver(() => {
+  for (const table of place.querySelectorAll("table[role=region]")) table.removeAttribute("role");
+}).observe(place, { childList: true, subtree: true });
+
 Reflect.get(window, "SwaggerUIBundle")({
   domNode: place,
   url: place.dataset.schema,
   plugins: [callsOnly],
   layout: "Calls",
   docExpansion: "none",
+  syntaxHighlight: false, // Its colours are too faint to read.
+  showMutatedRequest: false, // A curl command has no use for this page's CSRF token.
   onComplete: () => place.removeAttribute("aria-busy"),
   /** @param {{headers: Record<string, string>}} request */
   requestInterceptor(request) {

@@ -113,7 +113,7 @@ function showTrackButtons(editor) {
     () => {
       find(".track-buttons").hidden = !editor.selected;
       find(".range-buttons").hidden = !editor.range;
-      find(".range-buttons h3").textContent = `Frames ${editor.range?.join("–")}`;
+      find(".range-buttons h2").textContent = `Frames ${editor.range?.join("–")}`;
     },
   );
 }
