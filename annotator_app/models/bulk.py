@@ -4,15 +4,16 @@ Values must be as the database takes them: ids for foreign keys, and `json_text`
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import orjson
 from django.db import connection
 from django.db.models import Field, Model
 
+from annotator_app.core.batching import batched
+
 Rows = Iterable[Sequence[Any]]
-AT_ONCE = 500
 
 
 def json_text(value: Any) -> str:
@@ -55,9 +56,8 @@ def _column(field: "Field[Any, Any]") -> str:
 
 def _execute(statement: str, rows: Rows) -> Iterator[int]:
     """Run it with a batch of rows in place of `{}`, and give each batch's count."""
-    remaining = iter(rows)
     with connection.cursor() as cursor:
-        while batch := list(islice(remaining, AT_ONCE)):
+        for batch in batched(rows):
             one = f"({','.join(['%s'] * len(batch[0]))})"
             cursor.execute(statement.format(",".join([one] * len(batch))), [*chain(*batch)])
             yield cursor.rowcount

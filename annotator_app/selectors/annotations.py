@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
 
+from annotator_app.core.batching import batched
 from annotator_app.core.labels import Boxes, Labelling, wire
 from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Status, Track
 from annotator_app.models.projects import Project, Role, at_least
@@ -42,8 +42,7 @@ def labellings(
     annotations: QuerySet[Annotation], batch: int = 50
 ) -> Iterator[tuple[Annotation, Labelling]]:
     """Each annotation, with its video, and its labelling; read a batch at a time."""
-    ids = iter(list(annotations.values_list("pk", flat=True)))
-    while chunk := list(islice(ids, batch)):
+    for chunk in batched(list(annotations.values_list("pk", flat=True)), batch):
         rows = Annotation.objects.select_related("video").in_bulk(chunk)
         tracks: dict[int, list[Track]] = defaultdict(list)
         for track in Track.objects.filter(annotation__in=chunk).order_by("annotation", "number"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
+from annotator_app.core.batching import batched
 from annotator_app.core.formats.writing import Entry
 from annotator_app.core.reduction import to_gif
 from annotator_app.core.sheets import from_sheet
@@ -67,8 +68,7 @@ def nodes_csv(study: Study) -> Iterator[str]:
         *("node", "search", "search_name", "kind", "crowd", "action_type", *_NODE_COLUMNS),
         *("rate_low", "rate_high", "frame_count", "video_frames"),
     ]
-    every = list(searches.values())
-    rows = (row for n in range(0, len(every), 20) for row in rated_nodes(every[n : n + 20]))
+    rows = (row for some in batched(searches.values(), 20) for row in rated_nodes(some))
     return csv_chunks(header, (_node_cells(searches[row["search"]], row) for row in rows))
 
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator_app.core import labels
+from annotator_app.core.batching import batched
 from annotator_app.core.errors import ConflictError, ForbiddenError, InputError
 from annotator_app.core.labels import Labelling
 from annotator_app.core.labels.checks import check_labelling, label_problems
@@ -53,8 +54,7 @@ def store_annotations(*, pairs: Sequence[tuple[Annotation, Labelling]]) -> None:
 
 def make_way(*, video_ids: Sequence[int]) -> None:
     """Set these videos' accepted annotations aside, holding the videos until the commit."""
-    for start in range(0, len(video_ids), 500):
-        ids = video_ids[start : start + 500]
+    for ids in batched(video_ids):
         list(Video.with_binned.filter(pk__in=ids).select_for_update().order_by("pk").values("pk"))
         accepted = Annotation.objects.filter(video__in=ids, status=Status.ACCEPTED)
         accepted.update(status=Status.SUPERSEDED)

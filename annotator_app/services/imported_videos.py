@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from annotator_app import storage
+from annotator_app.core.batching import batched
 from annotator_app.core.formats.found import FoundVideo
 from annotator_app.core.formats.media import on_disk
 from annotator_app.core.formats.sources import File
@@ -61,5 +62,5 @@ def describe_videos(*, pairs: Sequence[tuple[Video, FoundVideo]]) -> None:
         if changes:
             groups[tuple(changes.items())].append(video.pk)
     for fields, ids in groups.items():
-        for start in range(0, len(ids), BATCH):
-            Video.objects.filter(pk__in=ids[start : start + BATCH]).update(**dict(fields))
+        for some in batched(ids):
+            Video.objects.filter(pk__in=some).update(**dict(fields))

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator_app import storage
+from annotator_app.core.batching import batched
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.grading import Phrase
@@ -78,8 +79,8 @@ def _batches(project_id: int) -> Iterator[tuple[str, QuerySet[Any]]]:
     for name, (model, size) in tables.items():
         own = model._base_manager.filter(**{model.PROJECT: project_id})
         ids = list(own.order_by("-pk").values_list("pk", flat=True))
-        for start in range(0, len(ids), size):
-            yield name, model._base_manager.filter(pk__in=ids[start : start + size])
+        for some in batched(ids, size):
+            yield name, model._base_manager.filter(pk__in=some)
 
 
 def _delete(rows: QuerySet[Any]) -> None:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator_app.core import split as rule
+from annotator_app.core.batching import batched
 from annotator_app.core.split import Item
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video, VideoStatus
@@ -31,8 +32,8 @@ def _store(items: list[Item], sides: dict[int, str]) -> int:
         if (side := sides.get(item.id, item.side)) != item.side:
             changed[side].append(item.id)
     for side, ids in changed.items():
-        for start in range(0, len(ids), 5_000):
-            Video.with_binned.filter(pk__in=ids[start : start + 5_000]).update(split=side)
+        for some in batched(ids, 5_000):
+            Video.with_binned.filter(pk__in=some).update(split=side)
     return sum(map(len, changed.values()))
 
 

@@ -10,12 +10,13 @@ from django.db import transaction
 from django.db.models import Case, Count, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast
 
+from annotator_app.core.batching import batched
 from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.core.labels.renaming import Renaming
 from annotator_app.core.taxonomy import NONE, Taxonomy
 from annotator_app.models.annotations import OPEN, Annotation, Track, VideoLabel
 from annotator_app.models.batches import Attempt, CrowdTask
-from annotator_app.models.bulk import AT_ONCE, json_text, update_rows
+from annotator_app.models.bulk import json_text, update_rows
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video
 from annotator_app.services.video_labels import refresh_video_labels
@@ -104,8 +105,8 @@ def _rename_in_tracks(project: Project, renaming: Renaming) -> None:
             annotations.add(owner)
     update_rows(Track, "actor actions summary", changes)
     ids = sorted(annotations)
-    for start in range(0, len(ids), AT_ONCE):  # A new version tells open editors.
-        changed = Annotation.with_binned.filter(pk__in=ids[start : start + AT_ONCE])
+    for some in batched(ids):  # A new version tells open editors.
+        changed = Annotation.with_binned.filter(pk__in=some)
         changed.update(version=F("version") + 1)
 
 

@@ -5,19 +5,17 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from annotator_app.core.batching import batched
 from annotator_app.core.labels import PairSummary
 from annotator_app.core.taxonomy import NONE
 from annotator_app.models.annotations import Status, Track, VideoLabel
 from annotator_app.models.bulk import insert_rows, update_rows
 from annotator_app.models.videos import Video
 
-BATCH = 500
-
 
 @transaction.atomic(savepoint=False)
 def refresh_video_labels(*, video_ids: Sequence[int]) -> None:
-    for start in range(0, len(video_ids), BATCH):
-        ids = video_ids[start : start + BATCH]
+    for ids in batched(video_ids):
         pairs = _accepted_pairs(ids)
         VideoLabel.objects.filter(video__in=ids).delete()
         labels = ((pk, p.actor, p.action, p.instances, p.frames) for pk in pairs for p in pairs[pk])

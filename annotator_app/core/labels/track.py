@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator_app.core import geometry
+from annotator_app.core.batching import batched
 from annotator_app.core.geometry.boxes import box_area
 from annotator_app.core.labels.keyframes import SOURCES, Boxes, Outline, OutlineRun
 
@@ -131,7 +132,7 @@ def _runs_between(key: Outline, following: Outline, frames: Iterator[int]) -> It
         yield OutlineRun(key, list(frames))
         return
     matched = geometry.match(key.parts, following.parts)
-    while some := list(islice(frames, BLENDS_AT_ONCE)):
+    for some in batched(frames, BLENDS_AT_ONCE):
         shares = [(frame - key.frame) / (following.frame - key.frame) for frame in some]
         yield OutlineRun(key, some, geometry.blend(*matched, shares))
 
