@@ -11,7 +11,7 @@ SHOWS_FOCUS = """(control) => [null, "::after"].some((part) => {
 
 
 def tab_to(control, *keys, text=""):
-    """Presses Tab until the control has the focus, which must show. Then types, and presses keys."""
+    """Tabs until the control has the focus, which must show. Then types, and presses the keys."""
     keyboard = control.page.keyboard
     expect(control).to_be_enabled()
     handle = control.element_handle()

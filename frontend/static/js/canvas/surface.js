@@ -11,6 +11,12 @@ const ACTION_COLOURS = [
 
 export const TYPEFACE = getComputedStyle(document.body).fontFamily;
 
+/** Whether this is worked with a finger, and so probably has no keys. */
+export const BY_TOUCH = matchMedia("(pointer: coarse)").matches;
+
+/** How near a press must come to a point to hit it, in screen pixels. */
+export const REACH = BY_TOUCH ? 18 : 8;
+
 /** Dark enough to read on every track and action colour. */
 export const INK = "#11141a";
 

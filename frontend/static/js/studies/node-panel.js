@@ -3,7 +3,7 @@ import { allPages, api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { refill } from "../lib/focus.js";
 import { toastError } from "../lib/toast.js";
-import { twoPlaces } from "../lib/words.js";
+import { counted, twoPlaces } from "../lib/words.js";
 import { RESULTS, answersOf, playingCanvas, rateOf, sizeOf } from "./nodes.js";
 import { askForProbe } from "./probe.js";
 import { verdictButton } from "./verdicts.js";
@@ -70,15 +70,17 @@ export class NodePanel {
     };
     const isSearch = search.kind === "reduction";
     const onPeople = isSearch && search.crowd === "people";
-    const confirm = { class: "small primary", title: `A fresh panel of ${search.panel} on it and on each child` };
+    const mayConfirm = onPeople && node.result && !node.confirmation;
+    const cost = `Confirming asks ${counted(search.panel, "fresh person", "fresh people")} about it, and as many about each child.`;
     return [
-      onPeople && node.result && !node.confirmation && action("Confirm", "POST", "confirm", confirm),
+      mayConfirm && action("Confirm", "POST", "confirm", { class: "small primary" }),
       onPeople && node.result && h("button", { class: "small", onclick: () => askForProbe(node) }, "Probe a part"),
       node.pruned
         ? action("Undo prune", "DELETE", "prune")
         : action("Prune", "POST", "prune", { title: "Send nobody more here, or below" }),
       isSearch && node.extended && action("Undo extend", "DELETE", "extend"),
       isSearch && !node.extended && action("Extend", "POST", "extend", { title: "Search below this too" }),
+      mayConfirm && h("p", { class: "muted small" }, cost),
     ];
   }
 

@@ -9,7 +9,7 @@ import { toastError } from "../lib/toast.js";
  * @param {(() => void) | null} onChange  Null for somebody who may not grade.
  */
 export function verdictButton(phrase, verdict, onChange) {
-  if (verdict === null) return h("span", { class: "badge warn" }, "waiting");
+  if (verdict === null) return h("span", { class: "badge warn" }, "ungraded");
   const [now, other] = verdict ? ["right", "wrong"] : ["wrong", "right"];
   const turn = () => {
     if (!confirm(`Count this answer as ${other}, for everyone who gave it?`)) return;

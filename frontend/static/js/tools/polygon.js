@@ -1,12 +1,11 @@
 /** Drawing one ring: click its points, or hold the button down to trace. */
 import { drawHandles, drawShape, tracePoints } from "../canvas/shapes.js";
-import { INK } from "../canvas/surface.js";
+import { INK, REACH } from "../canvas/surface.js";
 import { distance, hasArea, withoutRepeats } from "../model/geometry.js";
 /** @import {Editor, Pointer, Tool} from "../editor/editor.js" */
 /** @import {Point, Ring} from "../model/types.js" */
 
-/** In screen pixels: how near the first point closes the ring, and how far apart traced points are. */
-const CLOSING_REACH = 8;
+/** In screen pixels: how far apart traced points are, and how near two count as one. */
 const TRACE_SPACING = 14;
 const SAME_POINT = 3;
 
@@ -33,7 +32,7 @@ export class PolygonTool {
 
   /** @param {Point} point */
   #closes(point) {
-    return this.#points.length > 2 && this.#gap(point, 0) < CLOSING_REACH;
+    return this.#points.length > 2 && this.#gap(point, 0) < REACH;
   }
 
   /** @param {Pointer} pointer */

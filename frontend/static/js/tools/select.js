@@ -1,6 +1,6 @@
 /** The pointer at rest: pick a shape, move it, reshape it, or drag the picture. */
 import { drawHandles } from "../canvas/shapes.js";
-import { trackColour } from "../canvas/surface.js";
+import { REACH, trackColour } from "../canvas/surface.js";
 import { bounds, contains, distance, isSound, mapPoints, partContains } from "../model/geometry.js";
 import { handleAt, vertices } from "./handles.js";
 /** @import {Editor, Pointer, Shown, Tool} from "../editor/editor.js" */
@@ -8,7 +8,6 @@ import { handleAt, vertices } from "./handles.js";
 /** @import {Handle} from "./handles.js" */
 /** @typedef {Shown & {handle?: Handle}} Target */
 
-const REACH = 8;
 /** A press that moves fewer screen pixels than this is a click. */
 const SLOP = 3;
 

@@ -1,4 +1,5 @@
 /** The drawing tools. */
+import { BY_TOUCH } from "../../canvas/surface.js";
 import { partContains } from "../../model/geometry.js";
 import { BoxTool } from "../../tools/box.js";
 import { PolygonTool } from "../../tools/polygon.js";
@@ -8,8 +9,10 @@ import { selectedShape, selectedTrack } from "./shapes.js";
 /** @import {Geometry, Kind, Part, Ring} from "../../model/types.js" */
 /** @import {Editor, ToolSpec} from "../editor.js" */
 
-const RING_HINT = "Click its points, or hold the button to trace. Enter finishes, Backspace takes one back.";
-const BOX_HINT = "Drag a box, or click two corners. Enter puts one in the middle.";
+const RING_HINT = BY_TOUCH
+  ? "Tap its points, or trace it. A tap on the first point finishes."
+  : "Click its points, or hold the button to trace. Enter finishes, Backspace takes one back.";
+const BOX_HINT = BY_TOUCH ? "Drag a box." : "Drag a box, or click two corners. Enter puts one in the middle.";
 
 /** @param {Editor} editor @returns {ToolSpec[]} */
 export function drawingTools(editor) {

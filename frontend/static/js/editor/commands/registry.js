@@ -22,7 +22,7 @@ const TYPING = "dialog, textarea, select, input";
 
 /** Digits, and letters that the layout or Alt has turned into something else, go by position.
  * @param {KeyboardEvent} event */
-export function keyName(event) {
+function keyName(event) {
   const { key, code, ctrlKey, metaKey, altKey, shiftKey } = event;
   if (event.getModifierState("AltGraph") && /^[!-~]$/.test(key)) return key;
   const isSymbol = /^[!-/:-@[-`{-~]$/.test(key) && !code.startsWith("Digit");

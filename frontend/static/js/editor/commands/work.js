@@ -83,8 +83,9 @@ export function workCommands(editor) {
 }
 
 /** Outlines on a frame that is not complete are left out of pixel exports, so say so first.
- * @param {Editor} editor */
+ * A crowd task has its own rule, of which the server tells. @param {Editor} editor */
 async function mayLeaveOpen({ doc, config }) {
+  if (config.chrome === "task") return true;
   const outlined = doc.tracks.some(({ polygons }) => polygons.length);
   const open = config.to_label.filter((frame) => !doc.labelled_frames.includes(frame));
   if (!outlined || !open.length || doc.labelled_frames.length >= config.to_label.length) return true;

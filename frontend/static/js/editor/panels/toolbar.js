@@ -1,5 +1,6 @@
 /** The tools beside the video, and the line over it that says what to do or what is wrong. */
 import { find, h } from "../../lib/dom.js";
+import { hint } from "./hints.js";
 import { commandButton, watch } from "./widgets.js";
 /** @import {Editor} from "../editor.js" */
 
@@ -44,32 +45,4 @@ function dimWhileLoading(editor) {
     else timer = setTimeout(() => (stage.ariaBusy = "true"), NOTICEABLE_MS);
   };
   watch(editor, () => [editor.player.ready, editor.frame], render);
-}
-
-/** @param {Editor} editor */
-function hint(editor) {
-  const { player, config, selected, doc } = editor;
-  if (player.failure) return `Frame ${player.wanted} did not load. Drawing is off; trying again…`;
-  if (editor.commands.tabLeaves) return "Tab now leaves the video, for the buttons around it.";
-  if (player.playing) return "";
-  if (editor.aim.point) return aimingHint(editor);
-  if (editor.toolId !== "select") return editor.tools.get(editor.toolId)?.hint ?? "";
-  if (config.read_only) return "";
-  if (!doc.tracks.length) {
-    const ways = config.tools.map((tool) => (tool === "box" ? "B to box" : "P to outline"));
-    return `Press ${ways.join(" or ")} an actor. To do without a pointer, press A.`;
-  }
-  if (selected && !selected.actions.length) return "What is it doing? Press a number, or pick an action.";
-  const ghosts = doc.tracks.some(({ polygons }) => polygons.length) && editor.shown().some(({ shape }) => shape.ghost);
-  if (ghosts) return "Drag a dotted outline into place to carry it here, or press Ctrl+B.";
-  const isFirst = !doc.labelled_frames.length && config.to_label.includes(editor.frame);
-  return isFirst ? "When every actor is outlined, Enter marks the frame complete." : "";
-}
-
-/** @param {Editor} editor */
-function aimingHint({ tool, toolId, selected }) {
-  if (tool.holding?.()) return "Arrows move it, finely with Shift. Space puts it down, and Esc puts it back.";
-  if (toolId !== "select") return "Arrows move the crosshair, finely with Shift. Space clicks, and Enter finishes.";
-  const more = selected ? " Tab goes from vertex to vertex." : "";
-  return `Arrows move the crosshair, and Space takes hold.${more} A ends this.`;
 }
