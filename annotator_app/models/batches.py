@@ -56,7 +56,7 @@ class Attempt(models.Model):
         WORKING = "working"
         HANDED_IN = "handed_in"  # The rest of the visit, with its gold task, is still to come.
         COUNTED = "counted"
-        DOUBTED = "doubted"  # Its worker failed the gold task. Paid and reviewed, but replaced.
+        DOUBTED = "doubted"  # Its worker has passed no gold task. Reviewed, but replaced.
 
     task = models.ForeignKey(CrowdTask, models.CASCADE, related_name="attempts")
     visit = models.ForeignKey("Visit", models.CASCADE, related_name="attempts")

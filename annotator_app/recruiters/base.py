@@ -202,6 +202,10 @@ class PaidRecruiter(Recruiter):
     @abstractmethod
     def spending(self, listing_id: str) -> Spending: ...
 
+    def screeners(self) -> list[dict[str, Any]]:
+        """The questions by which the provider can choose people, in its own shape."""
+        return []
+
     def subscribe(self, url: str) -> str:
         """Ask for webhooks at `url`, and give their secret, or nothing if there are none."""
         return ""

@@ -28,6 +28,7 @@ ENDPOINT = "https://api.prolific.com/api/v1"
 SITE = "https://app.prolific.com"
 ID_QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&SESSION_ID={{%SESSION_ID%}}&STUDY_ID={{%STUDY_ID%}}"
 EVENT = "submission.status.change"
+BLOCK_LIST = "participant_group_blocklist"
 LEAST_REJECTION_LENGTH = 100
 
 STATUSES = {
@@ -39,6 +40,17 @@ STATUSES = {
     "RETURNED": WorkStatus.RETURNED,
     "TIMED-OUT": WorkStatus.TIMED_OUT,
 }
+
+
+def _filters(offer: Offer) -> list[dict[str, Any]]:
+    """The researcher's screeners, with our block list among any groups that they keep out."""
+    chosen = offer.requirements.get("filters", [])
+    rules = [rule for rule in chosen if rule.get("filter_id") != BLOCK_LIST]
+    blocked = [
+        group for rule in chosen if rule not in rules for group in rule.get("selected_values", [])
+    ]
+    blocked += filter(None, [offer.block_list])
+    return [*rules, {"filter_id": BLOCK_LIST, "selected_values": blocked}] if blocked else rules
 
 
 @dataclass
@@ -101,10 +113,6 @@ class ProlificRecruiter(base.PaidRecruiter):
 
     def post(self, offer: Offer, *, key: str, places: int) -> str:
         """Make a draft. It costs nothing until `open` publishes it."""
-        filters = list(offer.requirements.get("filters", []))
-        if offer.block_list:
-            blocked = [offer.block_list]
-            filters.append({"filter_id": "participant_group_blocklist", "selected_values": blocked})
         # Codes get passed around, so payment rests on the stored work and never on the code.
         code = {
             "code": offer.completion_code,
@@ -124,7 +132,7 @@ class ProlificRecruiter(base.PaidRecruiter):
             "maximum_allowed_time": offer.allowed_minutes,
             "device_compatibility": ["desktop"],
             "completion_codes": [code],
-            "filters": filters,
+            "filters": _filters(offer),
         }
         return self._api.json("POST", "studies/", study)["id"]
 
@@ -186,6 +194,9 @@ class ProlificRecruiter(base.PaidRecruiter):
         return Spending(
             round(rewards["rewards"]["amount"]), round(bonuses["rewards"]["amount"]), round(fees)
         )
+
+    def screeners(self) -> list[dict[str, Any]]:
+        return self._api.json("GET", "filters/", workspace_id=self.workspace_id)["results"]
 
     def subscribe(self, url: str) -> str:
         """Use the workspace's secret if it has one: a new one would break its other hooks."""

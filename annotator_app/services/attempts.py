@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from annotator_app.core.errors import ConflictError, InputError
@@ -56,11 +56,15 @@ def _deal(batch: Batch, visit: Visit) -> None:
     """Give out all of a visit's tasks at once, so that the gold one looks like the rest."""
     if visit.study.status != Study.Status.LIVE:
         return
-    met = attempts_of(batch).filter(participant=visit.participant_id).values("task")
+    earlier = attempts_of(batch).filter(participant=visit.participant_id)
+    met = earlier.values("task")
     free = unfinished_tasks(batch).filter(places__gt=0).exclude(pk__in=met).order_by("pk")
     tasks = list(free.values_list("pk", flat=True)[: batch.tasks_per_visit])
     if not tasks:
         return
+    never_done = earlier.filter(task__role=Role.GOLD, state=State.WORKING)  # So it can come again.
+    Annotation.objects.filter(pk__in=never_done.values("draft")).delete()
+    never_done.delete()
     if gold := list(tasks_of(batch, Role.GOLD).exclude(pk__in=met).values_list("pk", flat=True)):
         tasks.insert(secrets.randbelow(len(tasks) + 1), secrets.choice(gold))
     practice = tasks_of(batch, Role.PRACTICE).exclude(pk__in=met).values_list("pk", flat=True)
@@ -134,16 +138,20 @@ def _finish(batch: Batch, visit: Visit) -> None:
 
 
 def _judge(batch: Batch, visit_id: int) -> None:
-    """A visit's work counts unless its worker's latest gold task was failed. It is paid either way.
+    """A visit's work counts if its worker passed their latest gold task. It is paid either way.
 
-    That may be an earlier visit's, since nobody is given a gold task twice.
+    That may be an earlier visit's, since nobody does a gold task twice. Someone who left before
+    theirs may come back and pass it.
     """
     theirs = Attempt.objects.filter(visit=visit_id)
     tested = attempts_of(batch).filter(participant__visits=visit_id, task__role=Role.GOLD)
     scores = tested.exclude(gold_score=None).order_by("pk").values_list("gold_score", flat=True)
     gold = scores.last()
-    fresh = theirs.filter(state=State.HANDED_IN, task__role=Role.WORK)
-    is_doubted = gold is not None and gold < batch.least_gold_score
+    unchecked = Q(state=State.DOUBTED, gold_score=None, is_delivered=False)
+    fresh = theirs.filter(Q(state=State.HANDED_IN) | unchecked, task__role=Role.WORK)
+    is_doubted = (
+        tasks_of(batch, Role.GOLD).exists() if gold is None else gold < batch.least_gold_score
+    )
     if not is_doubted:
         CrowdTask.objects.filter(pk__in=fresh.values("task")).update(counted=F("counted") + 1)
     if fresh.update(state=State.DOUBTED if is_doubted else State.COUNTED, gold_score=gold):
@@ -151,7 +159,7 @@ def _judge(batch: Batch, visit_id: int) -> None:
 
 
 def judge_abandoned_visits() -> None:
-    """What someone handed in before they left is used, on whatever gold they had done."""
+    """What someone handed in before they left is reviewed, and counts if they had passed gold."""
     left = Attempt.objects.filter(
         is_delivered=False,
         state=State.HANDED_IN,

@@ -1,6 +1,8 @@
 """Making an annotation batch: cutting videos into tasks, with gold and practice among them."""
 
-from collections.abc import Mapping, Sequence
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -20,6 +22,8 @@ from annotator_app.selectors.annotations import accepted_in, has_annotation, lab
 from annotator_app.services.studies import create_study
 
 Role = CrowdTask.Role
+GOLD_VIDEOS, MOST_TRIED = 10, 200
+"""When none are named: how many are chosen, and how many are looked at to find them."""
 CONTEXT_FRAMES = 30
 """Shown on either side of the frames to outline, since an action cannot be told from a still."""
 
@@ -56,15 +60,21 @@ def create_batch(
     frames: Mapping[int, Sequence[int]] | None = None,
     gold_videos: Sequence[int] = (),
     practice_video: int | None = None,
+    without_gold: bool = False,
     instructions: str = "",
     **settings: Any,
 ) -> Batch:
-    """Without `videos`, every video that has no accepted labels. `frames` is by video id."""
+    """Without `videos`, every video that has no accepted labels. `frames` is by video id.
+
+    Gold and practice videos that are not named are chosen from those with accepted labels.
+    """
     batch = Batch(**settings)
     if 2 * batch.overlap_frames > batch.segment_frames:
         raise InputError("Segments can overlap by at most half their length.")
     if practice_video in gold_videos:
         raise InputError("The practice video cannot be a gold video too: workers would know it.")
+    if without_gold and gold_videos:
+        raise InputError("Choose gold videos or go without gold, not both.")
     batch.study = create_study(
         project=project,
         name=name,
@@ -80,10 +90,8 @@ def create_batch(
     if not counts:
         raise InputError("There is no video to label. Add some, or choose ones that have labels.")
     chosen = _checked_frames(batch, counts, frames or {})
-    answered = _answered_tasks(batch, gold_videos, Role.GOLD)
-    answered += _answered_tasks(batch, [practice_video] if practice_video else [], Role.PRACTICE)[
-        :1
-    ]
+    practice_videos = [practice_video] if practice_video else []
+    answered = _answered_tasks(batch, counts, gold_videos, practice_videos, without_gold)
     work = (
         (pk, cut.first, cut.last, json_text(cut.frames))
         for pk, count in counts.items()
@@ -127,24 +135,65 @@ def _cuts(batch: Batch, frame_count: int, frames: list[int] | None) -> list[Cut]
     return [Cut(max(first, 0), min(last, frame_count - 1), frames)]
 
 
-def _answered_tasks(batch: Batch, ids: Sequence[int], role: CrowdTask.Role) -> list[CrowdTask]:
-    """Tasks whose answer is the video's accepted annotation, cut just as real tasks are."""
-    project, tasks = batch.study.project, []
+def _answered_tasks(
+    batch: Batch,
+    work: Iterable[int],
+    gold_videos: Sequence[int],
+    practice_videos: Sequence[int],
+    without_gold: bool,
+) -> list[CrowdTask]:
+    """The gold tasks and the practice task. With only one video to choose, gold gets it."""
+    gold = _named_answers(batch, gold_videos, Role.GOLD)
+    practice = _named_answers(batch, practice_videos, Role.PRACTICE)
+    spare = _spare_answers(batch, but={*work, *gold_videos, *practice_videos})
+    needs_gold = not (gold or without_gold)
+    if needs_gold and not (gold := list(islice(spare, 1))):
+        raise InputError(
+            f"Nothing could check the workers: gold tasks need a video with accepted {batch.mode}. "
+            "Label one yourself, or choose to go without gold."
+        )
+    practice = practice or list(islice(spare, 1))
+    if needs_gold:
+        gold += islice(spare, GOLD_VIDEOS - 1)
+    answered = [task for tasks in gold for task in tasks]
+    for first, *_ in practice:
+        first.role = Role.PRACTICE
+        answered.append(first)
+    return answered
+
+
+def _named_answers(batch: Batch, ids: Sequence[int], role: str) -> list[list[CrowdTask]]:
+    found = list(_answers(batch, ids))
+    if missing := sorted(set(ids) - {tasks[0].video_id for tasks in found}):
+        raise InputError(
+            f"Video {missing[0]} cannot be {role}: it needs accepted {batch.mode} in this project."
+        )
+    return found
+
+
+def _spare_answers(batch: Batch, *, but: set[int]) -> Iterator[list[CrowdTask]]:
+    """From all over the project, since neighbouring videos tend to show the same action."""
+    labelled = accepted_in(batch.study.project).values_list("video", flat=True)
+    ids = [pk for pk in labelled if pk not in but]
+    for pk in random.sample(ids, min(len(ids), MOST_TRIED)):
+        yield from _answers(batch, [pk])
+
+
+def _answers(batch: Batch, ids: Sequence[int]) -> Iterator[list[CrowdTask]]:
+    """Gold tasks on each video whose accepted labels suit the batch, cut just as real tasks are."""
+    project = batch.study.project
     for annotation, labelling in labellings(accepted_in(project).filter(video__in=ids)):
-        complete = labelling.complete_frames(project.taxonomy)
+        complete, tasks = labelling.complete_frames(project.taxonomy), []
         is_tracked = all(len(track.boxes) for track in labelling.tracks)
         if not (is_tracked if batch.mode == Batch.Mode.TRACKS else complete):
             continue
         for cut in _cuts(batch, annotation.video.frame_count, spread(complete, 5)):
-            task = CrowdTask(batch=batch, video=annotation.video, **cut._asdict())
+            task = CrowdTask(batch=batch, video=annotation.video, role=Role.GOLD, **cut._asdict())
             if (answer := within_task(labelling, task)).tracks:
-                task.role, task.answer = role, wire.write_labelling(answer)
+                task.answer = wire.write_labelling(answer)
                 tasks.append(task)
-    if missing := sorted(set(ids) - {task.video_id for task in tasks}):
-        raise InputError(
-            f"Video {missing[0]} cannot be {role}: it needs accepted {batch.mode} in this project."
-        )
-    return tasks
+        if tasks:
+            yield tasks
 
 
 def within_task(labelling: Labelling, task: CrowdTask) -> Labelling:

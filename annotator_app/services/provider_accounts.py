@@ -54,6 +54,11 @@ def remove_account(*, account: ProviderAccount) -> None:
     account.delete()
 
 
+def screeners_of(*, account: ProviderAccount) -> list[dict[str, Any]]:
+    with telling_the_user():
+        return crowd_of(account).screeners()
+
+
 def read_wallet(account: ProviderAccount, crowd: PaidRecruiter) -> None:
     wallet = crowd.wallet()
     account.currency, account.balance = wallet.currency, wallet.available

@@ -94,7 +94,9 @@ def test_empty_pages_and_what_scripts_open_pass_axe(page, project):
 def test_a_crowd_workers_pages_pass_axe_on_a_phone(new_page, project):
     ready_video(project)
     practice = labelled_video(project, "practice")
-    batch = create_batch(project=project, name="Dogs", practice_video=practice.pk)
+    batch = create_batch(
+        project=project, name="Dogs", practice_video=practice.pk, without_gold=True
+    )
     set_study_status(study=batch.study, status="live")
     visit = open_visit(study=batch.study, provider="link", worker_id="a")
     worker = Person(Client(), token=visit.token).finish(steps=2)

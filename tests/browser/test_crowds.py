@@ -36,6 +36,16 @@ def click(scope, name):
     scope.get_by_role("button", name=name).or_(scope.get_by_role("link", name=name)).click()
 
 
+def choose_screeners(page):
+    page.get_by_text("Screeners: who may").click()
+    for title in ("Age", "Custom blocklist", "Fluent languages"):
+        page.get_by_label("Add a screener").select_option(label=title)
+        page.get_by_role("button", name="Add", exact=True).click()
+    click(page.get_by_role("group", name="Custom blocklist", exact=True), "Remove")
+    page.get_by_label("From", exact=True).fill("21")
+    page.get_by_label("Welsh").check()
+
+
 def test_a_study_is_launched_on_prolific_and_a_participant_is_paid(page, new_page, project):
     study = recognition_study(project)
     study.catch_trials = 0
@@ -52,9 +62,11 @@ def test_a_study_is_launched_on_prolific_and_a_participant_is_paid(page, new_pag
         click(dialog, "Connect")
         page.get_by_label("Reward (GBP)").fill("0.50")
         page.get_by_label("Budget (GBP)").fill("20")
+        choose_screeners(page)
         expect(page.get_by_role("button", name="Launch", exact=True)).to_be_disabled()
         click(page, "Save and estimate")
         expect(page.get_by_text("People earn £10.00 an hour")).to_be_visible()
+        expect(page.get_by_label("Welsh")).to_be_checked()
         click(page, "Run the launch checks")
         expect(page.locator("#checks .good")).to_have_count(5)
         page.get_by_label("I confirm").check()
@@ -63,6 +75,10 @@ def test_a_study_is_launched_on_prolific_and_a_participant_is_paid(page, new_pag
 
         worker = fake.worker_id(1)
         [listing] = until(page, lambda: fake.open_to(worker))
+        assert fake.studies[listing].fields["filters"][:-1] == [
+            {"filter_id": "age", "selected_range": {"lower": 21}},
+            {"filter_id": "fluent-languages", "selected_values": ["2"]},
+        ]
         theirs = new_page()
         theirs.goto(f"{fake.site}/start?id={listing}&worker={worker}")
         click(theirs, "I agree")
@@ -93,6 +109,8 @@ def test_a_batch_is_done_inside_mturks_frame_without_cookies(page, new_page, pro
     page.goto(f"/projects/{project.pk}/batches/new/")
     page.get_by_label("Name", exact=True).fill("Outlines")
     page.get_by_label("Workers for each task").fill("1")
+    page.get_by_text("Frames to outline").click()
+    page.locator("#frames").get_by_label("new").fill("40, 10")
     click(page, "Make the batch")
     expect(page.get_by_text("1 gold task")).to_be_visible()
     study = Batch.objects.get().study
@@ -123,6 +141,7 @@ def test_a_batch_is_done_inside_mturks_frame_without_cookies(page, new_page, pro
 
     assert [(c.worker, c.amount) for c in fake.books] == [("AWORKER1", 40)]
     assert Annotation.objects.get(status="submitted").scores["gold"] > 0.9
+    assert Annotation.objects.get(status="submitted").labelled_frames == [10, 40]
 
 
 def outline_the_dog(editor):

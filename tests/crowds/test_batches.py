@@ -21,7 +21,8 @@ from tests.support.videos import ready_video
 @pytest.fixture
 def make_batch(api, project):
     def make(status=201, **settings):
-        response = api.post(f"/api/v1/projects/{project.pk}/batches/", {"name": "B"} | settings)
+        body = {"name": "B", "without_gold": not accepted_in(project).exists()} | settings
+        response = api.post(f"/api/v1/projects/{project.pk}/batches/", body)
         assert response.status_code == status, response.content
         if status != 201:
             return response.json()["error"]["message"]
@@ -146,6 +147,37 @@ def test_someone_who_leaves_frees_their_tasks_and_their_work_is_kept(
     judge_abandoned_visits()
     run_jobs()
     assert ([a.video.name for a in submitted()], demand(batch.study).people) == (["a"], 1)
+
+
+def test_gold_and_practice_are_chosen_unless_there_is_nothing_to_choose(project, make_batch):
+    ready_video(project)
+    labelled_video(project, "boxes alone", boxes=True)
+    assert "go without gold" in make_batch(400)
+    suitable = {labelled_video(project, name).pk for name in "abc"}
+    answered = make_batch().tasks.exclude(answer=None).order_by("role")
+    assert [task.role for task in answered] == ["gold", "gold", "practice"]
+    assert {task.video_id for task in answered} == suitable
+
+
+@pytest.mark.parametrize("again", [False, True], ids=["same visit", "new visit"])
+def test_work_counts_only_once_its_worker_has_passed_gold(
+    project, make_batch, worker, client, monkeypatch, again
+):
+    monkeypatch.setattr("secrets.randbelow", lambda count: count - 1)  # Gold comes last.
+    ready_video(project, "a"), ready_video(project, "b"), labelled_video(project, "gold")
+    batch = make_batch(redundancy=1, tasks_per_visit=1)
+    (person := worker(batch, "ann")).do_task()
+    Attempt.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    judge_abandoned_visits()
+    assert (Attempt.objects.get(task__role="work").state, demand(batch.study).people) == (
+        "doubted",
+        2,
+    )
+    if again:
+        visit = open_visit(study=batch.study, provider="link", worker_id="ann", assignment_id="2")
+        person = Person(client, token=visit.token)
+    person.finish()
+    assert (Attempt.objects.get(state="counted").gold_score, demand(batch.study).people) == (1, 1)
 
 
 def test_unfinished_videos_can_be_sent_to_review_once(project, make_batch, worker, run_jobs, api):

@@ -103,3 +103,14 @@ def test_an_account_of_another_project_cannot_be_used(lab, study, owner):
     lab.set_terms(elsewhere, 400, account=lab.account)
     lab.call("delete", f"provider-accounts/{lab.account}/", status=409)
     assert Campaign.objects.count() == 1
+
+
+@only_prolific
+def test_a_group_that_the_researcher_keeps_out_shares_our_block_list(lab):
+    lab.fake.groups[group := "d" * 24] = {}
+    theirs = {"filter_id": "participant_group_blocklist", "selected_values": [group]}
+    study = lab.launch(recognition_study(lab.project), requirements={"filters": [theirs]})
+    [posted] = lab.fake.studies.values()
+    assert posted.fields["filters"] == [
+        theirs | {"selected_values": [group, Campaign.objects.get(study=study).block_list]}
+    ]

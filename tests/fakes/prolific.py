@@ -31,6 +31,7 @@ TRANSITIONS = {
 ROUTES = {
     "GET workspaces/*/balance/": "balance_of",
     "POST study-cost-calculator/": "quote",
+    "GET filters/": "list_filters",
     "POST studies/": "create_study",
     "GET studies/*/": "get_study",
     "PATCH studies/*/": "change_study",
@@ -52,6 +53,31 @@ ROUTES = {
     "POST hooks/subscriptions/": "subscribe",
     "POST hooks/subscriptions/*/": "confirm_subscription",
 }
+FILTERS = [
+    {
+        "filter_id": "age",
+        "title": "Age",
+        "type": "range",
+        "data_type": "integer",
+        "min": 18,
+        "max": 100,
+    },
+    {
+        "filter_id": "fluent-languages",
+        "title": "Fluent languages",
+        "question": "In which languages are you fluent?",
+        "type": "select",
+        "data_type": "ChoiceID",
+        "choices": {"0": "English", "1": "French", "2": "Welsh"},
+    },
+    {
+        "filter_id": "custom_blocklist",
+        "title": "Custom blocklist",
+        "type": "select",
+        "data_type": "ParticipantID",
+        "choices": {},
+    },
+]
 ID = re.compile("[0-9a-f]{24}")
 
 
@@ -143,9 +169,40 @@ class FakeProlific(ProlificMarket):
             require(not {"MANUALLY_REVIEW", "AUTOMATICALLY_APPROVE"} <= actions, "Actions clash.")
             gated = {"FIXED_SCREEN_OUT_PAYMENT", "DYNAMIC_PAYMENT"}
             require(code["code_type"] and not actions & gated, "Not enabled for this workspace.")
-        for rule in fields.get("filters", []):
-            if rule["filter_id"] == "participant_group_blocklist":
-                require(set(rule["selected_values"]) <= set(self.groups), "No such group.")
+        rules = fields.get("filters", [])
+        require(len(rules) == len({rule["filter_id"] for rule in rules}), "A filter is repeated.")
+        for rule in rules:
+            self._check_filter(rule)
+
+    def _check_filter(self, rule):
+        offered = {
+            row["filter_id"]: row
+            for row in self.list_filters({"workspace_id": WORKSPACE})["results"]
+        }
+        require(kind := offered.get(rule["filter_id"]), "No such filter.")
+        if kind["type"] == "range":
+            bounds = rule.get("selected_range", {})
+            require(bounds and set(bounds) <= {"lower", "upper"}, "Give a bound.")
+            valid = (type(n) is int and kind["min"] <= n <= kind["max"] for n in bounds.values())
+        else:
+            require(values := rule.get("selected_values"), "Select a value.")
+            is_id = kind["data_type"] == "ParticipantID"
+            valid = (ID.fullmatch(value) if is_id else value in kind["choices"] for value in values)
+        require(all(valid), f"A value of {rule['filter_id']} is not valid.")
+
+    def list_filters(self, query):
+        """Groups are offered only for the workspace that is named."""
+        groups = dict.fromkeys(
+            self.groups if query.get("workspace_id") == WORKSPACE else [], "Group"
+        )
+        block_list = {
+            "filter_id": "participant_group_blocklist",
+            "title": "Participant group blocklist",
+            "type": "select",
+            "data_type": "ParticipantGroupID",
+            "choices": groups,
+        }
+        return {"results": [*FILTERS, block_list]}
 
     def balance_of(self, data, workspace):
         require(workspace == WORKSPACE, "Not found.", status=404)

@@ -66,6 +66,17 @@ class ProviderAccountSerializer(ProviderCredentialsSerializer):
         return data | {name: data.get(name, "").rstrip("/") for name in ("endpoint", "worker_site")}
 
 
+class ScreenerSerializer(s.Serializer[Any]):
+    filter_id = s.CharField()
+    title = s.CharField(required=False)
+    question = s.CharField(required=False)
+    type = s.CharField(help_text="select or range.")
+    data_type = s.CharField(required=False)
+    choices = s.DictField(required=False, help_text="The words for each value of a select.")
+    min = s.JSONField(required=False)
+    max = s.JSONField(required=False)
+
+
 class ProviderAccountList(ApiView):
     queryset = ProviderAccount.objects.none()
 
@@ -101,7 +112,23 @@ class ProviderAccountDetail(ApiView):
         return Response(status=204)
 
 
+class Screeners(ApiView):
+    pagination_class = None
+
+    @extend_schema(responses=ScreenerSerializer(many=True))
+    def get(self, request: Request, provider_account_id: int) -> Response:
+        """Ask Prolific which screeners a study's `requirements.filters` can use."""
+        account = self.find(ProviderAccount, provider_account_id, Role.OWNER)
+        screeners = provider_accounts.screeners_of(account=account)
+        return Response(ScreenerSerializer(screeners, many=True).data)
+
+
 urlpatterns = [
+    path(
+        "provider-accounts/<int:provider_account_id>/screeners/",
+        Screeners.as_view(),
+        name="screeners",
+    ),
     path(
         "projects/<int:project_id>/provider-accounts/",
         ProviderAccountList.as_view(),

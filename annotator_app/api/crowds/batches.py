@@ -1,5 +1,6 @@
 """Annotation batches. Each is a study, and is opened, recruited for and closed as one."""
 
+import re
 from typing import Any
 
 from django.urls import path
@@ -42,6 +43,15 @@ class BatchProgressSerializer(BatchSerializer):
         return progress(batch)
 
 
+class FrameList(s.ListField):
+    """A list, or text such as “5, 40”."""
+
+    def to_internal_value(self, data: Any) -> list[int]:
+        return super().to_internal_value(
+            re.findall(r"[^\s,;]+", data) if isinstance(data, str) else data
+        )
+
+
 class NewBatchSerializer(s.Serializer[Any]):
     name = s.CharField(max_length=200)
     mode = s.ChoiceField(Batch.Mode.choices, required=False)
@@ -50,14 +60,22 @@ class NewBatchSerializer(s.Serializer[Any]):
         child=whole(), required=False, help_text="By default, all that have no accepted labels."
     )
     frames = s.DictField(
-        child=s.ListField(child=whole(), min_length=1, max_length=50),
+        child=FrameList(child=whole(), max_length=50),
         required=False,
         help_text="The frames to outline, by video id. By default three to five, evenly spaced.",
     )
     gold_videos = s.ListField(
-        child=whole(), max_length=200, required=False, help_text="With accepted labels."
+        child=whole(),
+        max_length=200,
+        required=False,
+        help_text="With accepted labels. By default, up to ten are chosen.",
     )
-    practice_video = whole(required=False, allow_null=True, help_text="With accepted labels.")
+    practice_video = whole(
+        required=False,
+        allow_null=True,
+        help_text="With accepted labels. By default, one is chosen.",
+    )
+    without_gold = s.BooleanField(required=False, help_text="Count work that nothing has checked.")
     redundancy = whole(1, 20, required=False)
     tasks_per_visit = whole(1, 50, required=False)
     segment_frames = whole(10, 10_000, required=False)
@@ -65,7 +83,7 @@ class NewBatchSerializer(s.Serializer[Any]):
     least_gold_score = s.FloatField(min_value=0, max_value=1, required=False)
 
     def validate_frames(self, frames: dict[str, list[int]]) -> dict[int, list[int]]:
-        return {whole().run_validation(key): chosen for key, chosen in frames.items()}
+        return {whole().run_validation(key): chosen for key, chosen in frames.items() if chosen}
 
 
 class BatchList(ApiView):

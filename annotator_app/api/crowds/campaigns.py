@@ -39,6 +39,11 @@ class CampaignStandingSerializer(s.Serializer[Any]):
     notices = s.ListField(child=s.CharField())
 
 
+def _screener(rule: dict[str, Any]) -> None:
+    if not (rule.get("filter_id") and isinstance(rule.get("selected_values", []), list)):
+        raise s.ValidationError("A screener has a filter_id, and any selected_values as a list.")
+
+
 class CrowdRequirementsSerializer(s.Serializer[Any]):
     countries = s.ListField(
         child=s.RegexField(r"^[A-Z]{2}\Z"), max_length=30, required=False, help_text="MTurk."
@@ -48,7 +53,7 @@ class CrowdRequirementsSerializer(s.Serializer[Any]):
     )
     approved_hits = s.IntegerField(min_value=0, max_value=10**6, required=False, help_text="MTurk.")
     filters = s.ListField(
-        child=s.DictField(),
+        child=s.DictField(validators=[_screener]),
         max_length=50,
         required=False,
         help_text="Prolific's, as it takes them.",

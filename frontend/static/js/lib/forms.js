@@ -15,7 +15,7 @@ import { showJob } from "./jobs.js";
 import { messageOf, toast, toastError } from "./toast.js";
 
 /**
- * A form's fields as JSON. `a.b` nests, `a[]` collects, and an empty number is left out.
+ * A form's fields as JSON. `a.b` nests, `a[]` collects, `data-json` is parsed, and an empty number is left out.
  * @param {HTMLFormElement} form
  * @param {Element | null} [submitter]
  */
@@ -31,7 +31,8 @@ export function formValues(form, submitter) {
     if (name.endsWith("[]")) {
       parent[key] ??= [];
       if (type !== "checkbox" || checked) parent[key].push(value);
-    } else if (type === "checkbox") parent[key] = checked;
+    } else if ("json" in field.dataset) parent[key] = JSON.parse(value);
+    else if (type === "checkbox") parent[key] = checked;
     else if (type === "number" || type === "range") parent[key] = value ? Number(value) : undefined;
     else if (type !== "radio" || checked) parent[key] = value;
   }

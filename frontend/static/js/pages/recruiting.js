@@ -2,6 +2,7 @@
 import { api } from "../lib/api.js";
 import { find, h } from "../lib/dom.js";
 import { toastError } from "../lib/toast.js";
+import { mountScreeners } from "../studies/screeners.js";
 
 const REFRESH_MS = 5000;
 
@@ -64,6 +65,9 @@ document.querySelector("#terms")?.addEventListener("input", () => {
   find("#launch fieldset", HTMLFieldSetElement).disabled = true;
   find("#unsaved").hidden = false;
 });
+
+const screeners = document.getElementById("screeners");
+if (screeners instanceof HTMLDetailsElement) mountScreeners(screeners);
 
 const books = document.getElementById("books");
 if (books) setInterval(() => refresh(books).catch(() => {}), REFRESH_MS);
