@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from zipfile import BadZipFile, ZipFile
 
 from django.db import IntegrityError, connection
@@ -64,15 +64,19 @@ def file_problem(name: str) -> str:
     return ""
 
 
-def row_problems() -> Iterator[str]:
+def row_problems(progress: Callable[[float], None] = lambda share: None) -> Iterator[str]:
     try:
         connection.check_constraints()
     except IntegrityError as error:
         yield str(error)
-    for rows, problem in _rules():
+    rules, annotations = list(_rules()), Annotation.with_binned.all()
+    for done, (rows, problem) in enumerate(rules):
+        progress(done / len(rules) / 4)
         for pk in rows.values_list("pk", flat=True):
             yield f"{rows.model.__name__} {pk} {problem}."
-    for annotation, labelling in labellings(Annotation.with_binned.select_related("video")):
+    total = annotations.count()
+    for done, (annotation, labelling) in enumerate(labellings(annotations)):
+        progress((1 + 3 * done / total) / 4)
         try:
             check_labelling(labelling, annotation.video)
         except UserError as error:

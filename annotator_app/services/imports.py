@@ -32,10 +32,16 @@ from annotator_app.selectors.access import require_role, role_of
 from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index, require_frames
 from annotator_app.services.annotations import store_annotations
-from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
+from annotator_app.services.imported_videos import (
+    BATCH,
+    describe_videos,
+    prepare_video,
+    save_videos,
+)
 from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.projects import add_labels
 from annotator_app.services.split import align_splits
+from annotator_app.services.video_files import require_stored
 
 Report = dict[str, Any]
 READ, FITTED = 0.5, 0.9  # The progress at the end of these stages.
@@ -97,11 +103,15 @@ def import_files(
                 )
             items.append(_Item(video, where, fit(found, video, _target(where, options))))
         _refuse_repeats(items)
+        for new in (item.video for item in items if item.video.pk is None):
+            require_stored(filename=new.filename, sha256=new.sha256)
+        progress(FITTED, "Storing")
         added = [(p.actor, p.action) for p in taxonomy.pairs[len(project.taxonomy.pairs) :]]
         with transaction.atomic():
             if added:
                 add_labels(project=project, labels=added)
-            report = {"format": entry.name} | _store(project, user, items, options, found)
+            storing = stage(progress, FITTED, 1, "Storing")
+            report = {"format": entry.name} | _store(project, user, items, options, found, storing)
             report["labels_added"] = [f"{actor}-{action}" for actor, action in added]
             if before_commit:
                 before_commit(report)
@@ -173,7 +183,12 @@ def _refuse_repeats(items: list[_Item]) -> None:
 
 
 def _store(
-    project: Project, user: User, items: list[_Item], options: ImportOptions, found: Found
+    project: Project,
+    user: User,
+    items: list[_Item],
+    options: ImportOptions,
+    found: Found,
+    progress: Progress,
 ) -> Report:
     """The owner's labels are accepted where none are yet. Predictions never are."""
     new = [(item.video, item.found) for item in items if item.video.pk is None]
@@ -200,7 +215,9 @@ def _store(
         )
         pairs.append((annotation, item.labelling))
     describe_videos(pairs=described)
-    store_annotations(pairs=pairs)
+    for start in range(0, len(pairs), BATCH):
+        progress(start / len(pairs))
+        store_annotations(pairs=pairs[start : start + BATCH])
     if new or any(item.found.split for item in items):
         moved = align_splits(project=project)
         found.notes.add("Videos put in the split of others with their footage", project.name, moved)

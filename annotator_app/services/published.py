@@ -16,12 +16,13 @@ from annotator_app.models.projects import Project
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
 from annotator_app.models.users import User
-from annotator_app.services.jobs import Progress, enqueue
+from annotator_app.services.jobs import Progress, enqueue, no_progress, stage
 from annotator_app.services.nodes import add_node
 from annotator_app.services.searches import new_search
 from annotator_app.services.studies import create_study
 
 DEFAULT_NAME = "Published minimal videos"
+READ = 0.6  # The progress of an import once its pictures have been read.
 
 
 def new_published_study(*, project: Project, name: str = "") -> Study:
@@ -46,18 +47,19 @@ def start_import(
         )
 
 
-def read_path(path: Path, name: str = "") -> list[PublishedFamily]:
+def read_path(
+    path: Path, name: str = "", progress: Progress = no_progress
+) -> list[PublishedFamily]:
     """From a folder or a zip. A table by itself stands for the folder that it is in."""
-    with open_source([path.parent if path.suffix.lower() == ".csv" else path], [name]) as source:
+    folder = path.parent if path.suffix.lower() == ".csv" else path
+    with open_source([folder], [name], stage(progress, 0, READ, "Reading the pictures")) as source:
         return read_families(source)
 
 
 def import_upload(*, study: Study, upload: str, filename: str, progress: Progress) -> None:
     if not study.searches.exists():
-        progress(0.1, "Reading the pictures")
-        families = read_path(storage.local_path(upload), filename)
-        progress(0.6, "Storing the families")
-        store_families(study=study, families=families)
+        families = read_path(storage.local_path(upload), filename, progress)
+        store_families(study=study, families=families, progress=progress)
     storage.delete(upload)
 
 
@@ -67,9 +69,12 @@ def abandon_import(*, study_id: int, upload: str) -> None:
 
 
 @transaction.atomic
-def store_families(*, study: Study, families: list[PublishedFamily]) -> None:
+def store_families(
+    *, study: Study, families: list[PublishedFamily], progress: Progress = no_progress
+) -> None:
     """Each family becomes a finished search whose root is its minimal video."""
-    for family in families:
+    for done, family in enumerate(families):
+        progress(READ + (1 - READ) * done / len(families), "Storing the families")
         count, side = family.minimal.frames.shape[:2]
         search = new_search(
             study=study,

@@ -11,6 +11,7 @@ from annotator_app.core.labels import Labelling
 from annotator_app.core.labels.checks import check_frames
 from annotator_app.core.video import Picture, Reader, write_clip
 from annotator_app.core.video.trimming import cut_labelling
+from annotator_app.core.video.writer import THREADS
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
 from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.users import User
@@ -84,7 +85,7 @@ def trim_video(
         for cut in cuts:
             times = reader.index.times[cut["start"] : cut["end"] + 1]
             with (folder / "clip").open("w+b") as file:
-                write_clip(file, pictures(reader, cut), reader.index.fps, times, QUALITY)
+                write_clip(file, pictures(reader, cut), reader.index.fps, times, QUALITY, THREADS)
                 stored = store_video(file=file, filename=f"{cut['name'].replace('/', '_')}.mp4")
             clips.append(_add_clip(video, cut, stored, annotation, labelling))
     return clips

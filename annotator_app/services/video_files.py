@@ -10,10 +10,11 @@ from typing import IO
 from django.db import transaction
 
 from annotator_app import storage
+from annotator_app.core.errors import ConflictError
 from annotator_app.core.video import FrameIndex, limits, probe, screening
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import index_name, original_name, video_folder
-from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.seek_copies import drop_copy
 
 MAX_NAME = 255
@@ -48,19 +49,21 @@ def store_file(*, file: IO[bytes], filename: str) -> StoredFile:
 
 def store_video(*, file: IO[bytes], filename: str, progress: Progress = no_progress) -> StoredFile:
     """Index a file and keep it. One that is unusable raises `InputError` and is not kept."""
-    found = _identify(file, filename)
-    index = index_file(file=file, filename=found.filename, sha256=found.sha256, progress=progress)
+    found = _identify(file, filename, stage(progress, 0, 0.05))
+    indexing = stage(progress, 0.05, 0.95)
+    index = index_file(file=file, filename=found.filename, sha256=found.sha256, progress=indexing)
     keep_original(file=file, sha256=found.sha256)
     return StoredFile(found.filename, found.size, found.sha256, index)
 
 
-def _identify(file: IO[bytes], filename: str) -> StoredFile:
+def _identify(file: IO[bytes], filename: str, progress: Progress = no_progress) -> StoredFile:
     filename, size = clean_filename(filename), screening.size_of(file)
     limits.check_file_size(filename, size)
     file.seek(0)
     digest = hashlib.sha256()
     while block := file.read(2**20):
         digest.update(block)
+        progress(file.tell() / size)
     return StoredFile(filename, size, digest.hexdigest())
 
 
@@ -68,6 +71,12 @@ def keep_original(*, file: IO[bytes], sha256: str) -> None:
     if not storage.exists(original_name(sha256)):
         file.seek(0)
         storage.save(original_name(sha256), file)
+
+
+def require_stored(*, filename: str, sha256: str) -> None:
+    """Until a row has it, a file can go with an equal one that is purged from the bin."""
+    if not storage.exists(original_name(sha256)):
+        raise ConflictError(f"{filename} was purged from the bin as it was added. Add it again.")
 
 
 def index_file(*, file: IO[bytes], filename: str, sha256: str, progress: Progress) -> FrameIndex:

@@ -65,6 +65,7 @@ def register_video(
     """
     name = checked_name(name or PurePosixPath(stored.filename).stem.strip() or "video")
     Project.objects.select_for_update().filter(pk=project.pk).values("pk").first()
+    video_files.require_stored(filename=stored.filename, sha256=stored.sha256)
     namesakes = project.videos.filter(name=name)
     for failed in namesakes.filter(status=VideoStatus.FAILED):
         failed.delete()

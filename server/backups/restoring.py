@@ -23,13 +23,16 @@ from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.jobs import Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.visits import Participant
-from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.keys import adopt_vault_key
 from annotator_app.services.lost_exposures import note_gap
 from annotator_app.services.recruiting import hold_paid_studies
 from server import schema
 from server.backups import tables
+from server.backups.writing import FILES_SHARE
 from server.prepare import changing_schema, upgrade
+
+CACHE_KB = 128 * 1024
 
 
 def restore(path: Path, progress: Progress = no_progress) -> int:
@@ -40,12 +43,10 @@ def restore(path: Path, progress: Progress = no_progress) -> int:
         _require_key(key.decode(), path)
         with _no_server():
             _require_empty()
-            for done, (name, digest) in enumerate(manifest["files"].items()):
-                progress(done / len(manifest["files"]), "Restoring files")
-                _restore_file(archive, name, digest)
+            _restore_files(archive, manifest["files"], stage(progress, 0, FILES_SHARE))
             with changing_schema(), connection.constraint_checks_disabled(), transaction.atomic():
                 _require_empty()  # Again: the files may have taken hours.
-                _restore_tables(archive, manifest, progress)
+                _restore_tables(archive, manifest, stage(progress, FILES_SHARE, 1))
                 _adopt_key(key)
                 adopt_vault_key()
                 running = Job.objects.filter(status=JobStatus.RUNNING)
@@ -104,6 +105,12 @@ def _require_empty() -> None:
         )
 
 
+def _restore_files(archive: ZipFile, files: dict[str, str], progress: Progress) -> None:
+    for done, (name, digest) in enumerate(files.items()):
+        progress(done / len(files), "Restoring files")
+        _restore_file(archive, name, digest)
+
+
 def _restore_file(archive: ZipFile, name: str, digest: str) -> None:
     """It is read twice, so that nothing damaged is ever stored."""
     place = PurePosixPath(name)
@@ -131,14 +138,18 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], progress: Progre
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":  # Or a running scheduler would take a restored id.
             cursor.execute(f"LOCK {', '.join(map(connection.ops.quote_name, every))}")
+        else:  # Indexes fill in no order, and a page that leaves the cache is written many times.
+            cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
         for name in (*every, Session._meta.db_table):  # A first start leaves an owner, and jobs.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
-        for done, (name, table) in enumerate(every.items()):
-            progress(done / len(every), "Restoring tables")
+        done, total = 0, sum(table["rows"] for table in manifest["tables"].values())
+        for name, table in every.items():
             with _member(archive, f"tables/{name}.jsonl") as file:
-                tables.load(table, manifest["tables"][name]["columns"], file)
+                for count in tables.load(table, manifest["tables"][name]["columns"], file):
+                    progress((done := done + count) / total, "Restoring tables")
         for statement in connection.ops.sequence_reset_sql(no_style(), list(every.values())):
             cursor.execute(statement)
+    progress(1, "Checking the rows")
     connection.check_constraints()
     if manifest["migrations"] != schema.known_migrations():
         schema.migrate()

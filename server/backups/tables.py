@@ -19,7 +19,7 @@ from server.schema import APP, applied_migrations
 
 Table = type[models.Model]
 CACHES = {"SeekCopy", "FrameEncoding"}
-VALUES_AT_ONCE = 20_000  # SQLite takes 32,766 in a statement.
+ROWS_AT_ONCE = 200
 
 
 def tables() -> dict[str, Table]:
@@ -52,41 +52,56 @@ def snapshot() -> Iterator[datetime]:
             cursor.execute("ROLLBACK")
 
 
-def dump(table: Table, file: IO[bytes]) -> int:
-    """JSON goes as its text, and bytes as base64. Gives the number of rows."""
+def dump(table: Table, file: IO[bytes]) -> Iterator[int]:
+    """JSON goes as its text, and bytes as base64. Gives the number of rows in each batch."""
     wanted = [
         Cast(name, models.TextField()) if isinstance(field, models.JSONField) else name
         for name, field in columns(table).items()
     ]
-    count = 0
-    for row in table._base_manager.order_by("pk").values_list(*wanted).iterator(200):
-        file.write(orjson.dumps(row, lambda raw: base64.b64encode(raw).decode()) + b"\n")
-        count += 1
-    return count
+    query = table._base_manager.order_by("pk").values_list(*wanted).query
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NAIVE_UTC
+    with connection.chunked_cursor() as cursor:  # The ORM's own conversions would double the time.
+        cursor.execute(*query.sql_with_params())
+        while rows := cursor.fetchmany(ROWS_AT_ONCE):
+            file.write(b"".join([orjson.dumps(row, _base64, options) for row in rows]))
+            yield len(rows)
 
 
-def load(table: Table, names: list[str], file: IO[bytes]) -> None:
-    fields, quote = [columns(table)[name] for name in names], connection.ops.quote_name
+def _base64(raw: bytes) -> str:
+    return base64.b64encode(raw).decode()
+
+
+def load(table: Table, names: list[str], file: IO[bytes]) -> Iterator[int]:
+    """Gives the number of rows in each batch."""
+    fields = [columns(table)[name] for name in names]
     readers = [(place, read) for place, field in enumerate(fields) if (read := _reader(field))]
+    while lines := (file.read(2**18) + file.readline()).splitlines():
+        rows = [orjson.loads(line) for line in lines]
+        for place, read in readers:
+            for row in rows:
+                if row[place] is not None:
+                    row[place] = read(row[place])
+        _insert(table, fields, rows)
+        yield len(rows)
+
+
+def _insert(table: Table, fields: list[models.Field], rows: list[list[Any]]) -> None:
+    quote = connection.ops.quote_name
     listed = ", ".join(quote(str(field.column)) for field in fields)
     insert = f"INSERT INTO {quote(table._meta.db_table)} ({listed}) VALUES "
-    slots, step = f"({', '.join(['%s'] * len(names))})", VALUES_AT_ONCE // len(names)
+    slots = f"({', '.join(['%s'] * len(fields))})"
     with connection.cursor() as cursor:
-        while lines := file.readlines(2**20):
-            rows = [orjson.loads(line) for line in lines]
-            for row in rows:
-                for place, read in readers:
-                    row[place] = None if row[place] is None else read(row[place])
-            for start in range(0, len(rows), step):
-                some = rows[start : start + step]
-                cursor.execute(insert + ", ".join([slots] * len(some)), list(chain(*some)))
+        if connection.vendor == "postgresql":  # Its `executemany` is a round trip for each row.
+            cursor.execute(insert + ", ".join([slots] * len(rows)), list(chain(*rows)))
+        else:
+            cursor.executemany(insert + slots, rows)
 
 
 def _reader(field: models.Field) -> Callable[[str], Any] | None:
     if isinstance(field, models.BinaryField):
         return base64.b64decode
-    if isinstance(field, models.DateTimeField):
-        return lambda text: connection.ops.adapt_datetimefield_value(datetime.fromisoformat(text))
+    if isinstance(field, models.DateTimeField) and connection.vendor == "sqlite":
+        return lambda text: text.removesuffix("+00:00").replace("T", " ")  # As Django stores it.
     if connection.vendor == "postgresql":  # Unlike SQLite, it cannot hold the character U+0000.
         if isinstance(field, models.JSONField):
             return partial(re.compile(r"(?<!\\)((?:\\\\)*)\\u0000").sub, "\\1\ufffd")

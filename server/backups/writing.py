@@ -16,11 +16,12 @@ from django.conf import settings
 
 from annotator_app import storage
 from annotator_app.selectors.integrity import needed_files
-from annotator_app.services.jobs import Progress, no_progress
+from annotator_app.services.jobs import Progress, no_progress, stage
 from server import schema
 from server.backups import tables
 
 CACHES = re.compile(r"seek-copies/|projects/\d+/videos/\d+/encodings/")
+FILES_SHARE = 0.5  # Of the progress shown. The rest is the tables'.
 
 Hashes = dict[str, str]
 
@@ -35,13 +36,13 @@ def back_up(path: Path, progress: Progress = no_progress) -> set[str]:
     files: Hashes = {}
     lost: set[str] = set()
     with _writing(path) as archive:
-        _copy_new_files(archive, files, progress)
+        _copy_new_files(archive, files, stage(progress, 0, FILES_SHARE))
         while True:
             with tables.snapshot() as taken_at:
                 _copy_new_files(archive, files, no_progress)
                 missing = set(needed_files()) - files.keys()
                 if missing <= lost:
-                    _write_tables(archive, files, taken_at, progress)
+                    _write_tables(archive, files, taken_at, stage(progress, FILES_SHARE, 1))
                     return missing
                 lost = missing
 
@@ -66,8 +67,8 @@ def _writing(path: Path) -> Iterator[ZipFile]:
 
 def _copy_new_files(archive: ZipFile, files: Hashes, progress: Progress) -> None:
     new = [name for name in storage.names() if name not in files and not CACHES.match(name)]
+    copied = 0
     for done, name in enumerate(new):
-        progress(done / len(new), "Copying files")
         digest, entry = hashlib.sha256(), ZipInfo(f"files/{name}", time.localtime()[:6])
         with (
             suppress(FileNotFoundError),
@@ -77,16 +78,20 @@ def _copy_new_files(archive: ZipFile, files: Hashes, progress: Progress) -> None
             while block := source.read(2**20):
                 digest.update(block)
                 target.write(block)
+                copied += len(block)
+                progress(done / len(new), f"Copying files: {copied / 1e6:,.0f} MB")
             files[name] = digest.hexdigest()
 
 
 def _write_tables(archive: ZipFile, files: Hashes, taken_at: datetime, progress: Progress) -> None:
     every, described = tables.tables(), {}
-    for done, (name, table) in enumerate(every.items()):
-        progress(done / len(every), "Copying tables")
+    counts = {name: table._base_manager.count() for name, table in every.items()}
+    done, total = 0, sum(counts.values())
+    for name, table in every.items():
         with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as file:
-            count = tables.dump(table, file)
-        described[name] = {"columns": list(tables.columns(table)), "rows": count}
+            for count in tables.dump(table, file):
+                progress((done := done + count) / total, "Copying tables")
+        described[name] = {"columns": list(tables.columns(table)), "rows": counts[name]}
     manifest = {"taken_at": taken_at, "migrations": schema.applied_migrations()}
     archive.writestr("secret_key", settings.SECRET_KEY)
     archive.writestr(

@@ -1,10 +1,13 @@
 """What the commands share: a ready database, plain errors, projects by name, and progress."""
 
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser, OutputWrapper
 
 from annotator_app.core.errors import UserError
 from annotator_app.models.jobs import Job, JobStatus
@@ -12,7 +15,7 @@ from annotator_app.models.projects import Project
 from annotator_app.models.users import User
 from annotator_app.selectors.access import projects_of
 from annotator_app.services.accounts import ensure_owner
-from annotator_app.services.jobs import Progress, cancel_job
+from annotator_app.services.jobs import Progress, cancel_job, no_progress
 from annotator_app.services.projects import create_project
 from server.prepare import prepare
 from worker_tasks.runner import work_until
@@ -61,16 +64,48 @@ class PraxinoCommand(BaseCommand):
     @contextmanager
     def progress(self, title: str) -> Iterator[Progress]:
         """A progress bar on the terminal, which is gone when the work is done."""
+        if not sys.stderr.isatty():
+            yield no_progress
+            return
         from rich.console import Console
         from rich.markup import escape
         from rich.progress import Progress as Bar
 
-        console = Console(stderr=True)
-        with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        console, streams = Console(stderr=True), (self.stdout, self.stderr)
+        with Bar(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
             task = bar.add_task(escape(title), total=1)
-            yield lambda share, message="": bar.update(
-                task, completed=share, description=escape(message or title)
-            )
+            # The bar has replaced these with streams whose lines go above it.
+            self.stdout, self.stderr = OutputWrapper(sys.stdout), OutputWrapper(sys.stderr)
+            try:
+                yield lambda share, message="": bar.update(
+                    task, completed=share, description=escape(message or title)
+                )
+            finally:
+                self.stdout, self.stderr = streams
+
+    @contextmanager
+    def steps(self, title: str) -> Iterator[Progress]:
+        """As `progress`, but Ctrl-C takes effect at the next report. A second one does not wait.
+
+        PyAV swallows an interrupt that lands while it reads or writes a file, and goes on without
+        those bytes: a video would be kept with frames missing.
+        """
+
+        def interrupt(*unused: object) -> None:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            stopping.set()
+
+        def report(share: float, message: str = "") -> None:
+            if stopping.is_set():
+                raise KeyboardInterrupt
+            show(share, message)
+
+        stopping, earlier = Event(), signal.signal(signal.SIGINT, interrupt)
+        try:
+            with self.progress(title) as show:
+                yield report
+        finally:
+            signal.signal(signal.SIGINT, earlier)
 
     def finish(self, job: Job, title: str) -> Any:
         """See a job to its end, here unless a worker gets there first, and give its result."""

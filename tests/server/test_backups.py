@@ -96,14 +96,14 @@ def test_everything_comes_back_with_paid_studies_held_and_verify_finds_damage(tm
 
 
 def test_what_is_written_during_a_backup_is_in_it_whole_or_not_at_all(project, tmp_path):
-    names = iter(range(3))
+    names = {"Copying files": 0, "Copying tables": 1}
 
     def add_video(name):
         ready_video(project, f"clip{name}", frames=2)
         connection.close()
 
     def meanwhile(share, message):
-        if share == 0 and (name := next(names, None)) is not None:
+        if (name := names.pop(message.partition(":")[0], None)) is not None:
             (other := threading.Thread(target=add_video, args=[name])).start()
             other.join()
 

@@ -15,6 +15,7 @@ from annotator_app.core.video import FrameIndex, open_reader, write_clip
 from annotator_app.core.video.reader import Progress
 from annotator_app.core.video.sources import MOVIE_SUFFIXES
 from annotator_app.core.video.stills import IMAGE_SUFFIXES
+from annotator_app.core.video.writer import THREADS
 
 MASK_FOLDERS = {"annotations", "masks"}
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|__macosx)(\.|$)", re.IGNORECASE)
@@ -84,7 +85,7 @@ def clip_chunks(
 
     file.seek(0)
     with tempfile.TemporaryFile() as clip, open_reader(file, index) as reader:
-        write_clip(clip, reader.pick(numbers(), size), fps=index.fps)
+        write_clip(clip, reader.pick(numbers(), size), index.fps, threads=THREADS)
         yield from file_chunks(clip)
 
 

@@ -17,7 +17,7 @@ from annotator_app.core.video.index import DEFAULT_FPS, FrameIndex
 from annotator_app.core.video.reader import Progress, Size
 
 THREADS = 3
-REPORT_EVERY = 100  # Frames.
+REPORT_EVERY = 10  # Frames.
 
 
 def scan_movie(file: IO[bytes], name: str, progress: Progress) -> FrameIndex:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.video import limits, screening
@@ -20,6 +20,7 @@ from annotator_app.core.video.reader import Picture, Progress, Reader, Size
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
 FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "PPM")
+QUARTER_TURNS = (5, 6, 7, 8)  # EXIF's orientations that swap width and height.
 BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 BAD_IMAGE = (*BAD_ZIP, OSError, SyntaxError)
 
@@ -125,12 +126,14 @@ def _checked_size(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -
     try:
         image = _open_image(archive, entry)
         limits.check_picture_size(label, *image.size)
-        ImageOps.exif_transpose(image, in_place=True)
+        width, height = image.size
+        image.draft(None, (1, 1))  # A JPEG still has every byte read, in half the time.
         image.load()
+        turned = image.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS
     except InputError:
         raise
     except Image.DecompressionBombError:
         raise LimitError(f"{label} has over {limits.MAX_PIXELS:,} pixels, the limit.") from None
     except BAD_IMAGE:
         raise InputError(f"{label} is damaged or incomplete, or is not an image.") from None
-    return image.size
+    return (height, width) if turned else (width, height)

@@ -15,6 +15,7 @@ from annotator_app.core.video.reader import Picture
 
 FINE_TICK = Fraction(1, 90_000)
 BT601, LIMITED_RANGE = 6, 1  # FFmpeg's codes. Readers that ignore the tags assume just these.
+THREADS = 4  # For footage. It is the same on every machine, because the bytes depend on it.
 
 
 def write_clip(
@@ -23,6 +24,7 @@ def write_clip(
     fps: float | Fraction = DEFAULT_FPS,
     times: Sequence[float] | NDArray[np.float64] | None = None,
     crf: int = 18,
+    threads: int = 1,
 ) -> int:
     """Write an MP4, a picture at a time, and return how many frames it has.
 
@@ -43,7 +45,8 @@ def write_clip(
     with av.open(output, "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=rate, options=options)
         codec = stream.codec_context
-        codec.width, codec.height, codec.time_base, codec.thread_count = width, height, tick, 1
+        codec.width, codec.height, codec.time_base = width, height, tick
+        codec.thread_type, codec.thread_count = "FRAME", threads
         codec.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         codec.colorspace, codec.color_range = BT601, LIMITED_RANGE
         reformatter = av.video.reformatter.VideoReformatter()

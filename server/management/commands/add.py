@@ -5,10 +5,11 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from annotator_app.core.errors import InputError
+from annotator_app.core.errors import UserError
 from annotator_app.core.video.sources import Source, find_sources
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import require_role
+from annotator_app.services.jobs import Progress, stage
 from annotator_app.services.video_files import clean_text
 from annotator_app.services.videos import add_video_now
 from server.management.base import PraxinoCommand
@@ -30,17 +31,28 @@ class Command(PraxinoCommand):
             raise CommandError(f"There are no videos or images in {', '.join(map(str, paths))}.")
         target = self.project(project, create=True)
         require_role(self.owner, target, Role.REVIEWER)
-        added = sum(self.add(target, source) for source in sources)
+        added, each = 0, 1 / len(sources)
+        try:
+            with self.steps("Adding") as progress:
+                for done, source in enumerate(sources):
+                    name = clean_text(source.filename)
+                    step = stage(progress, done * each, (done + 1) * each, name)
+                    added += self.add(target, source, step)
+        except KeyboardInterrupt:
+            stopped = (
+                f"Stopped, with {added} of {len(sources)} added. Run it again to add the rest."
+            )
+            raise CommandError(stopped, returncode=130) from None
         summary = f"{added} of {len(sources)} videos added to “{target.name}”."
         if added < len(sources):
             raise CommandError(summary)
         self.stdout.write(summary)
 
-    def add(self, project: Project, source: Source) -> bool:
+    def add(self, project: Project, source: Source, progress: Progress) -> bool:
+        progress(0)
         try:
-            with self.progress(clean_text(source.filename)) as progress:
-                video = add_video_now(project=project, source=source, progress=progress)
-        except InputError as error:
+            video = add_video_now(project=project, source=source, progress=progress)
+        except UserError as error:
             self.stderr.write(str(error))
             return False
         except OSError as error:

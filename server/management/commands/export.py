@@ -36,7 +36,7 @@ class Command(PraxinoCommand):
             annotations = Annotation.objects.filter(pk__in=ids, video__in=project.videos.all())
             if unknown := set(ids) - set(annotations.values_list("pk", flat=True)):
                 raise CommandError(f"“{project.name}” has no annotation {min(unknown)}.")
-        with self.progress("Exporting") as progress:
+        with self.steps("Exporting") as progress:
             export = export_project(
                 project=project,
                 format=given["format"],

@@ -48,7 +48,7 @@ class Command(PraxinoCommand):
         before = {project.pk for project in projects_of(self.owner)}
         project = self.project(given["project"], create=True)
         try:
-            with self.progress("Importing") as progress:
+            with self.steps("Importing") as progress:
                 report = import_files(
                     project=project,
                     user=self.owner,
@@ -56,9 +56,11 @@ class Command(PraxinoCommand):
                     options=options,
                     progress=progress,
                 )
-        except UserError as error:
+        except (UserError, KeyboardInterrupt) as error:
             if project.pk not in before:
                 project.delete()
+            if isinstance(error, KeyboardInterrupt):
+                raise CommandError("Stopped. Nothing was imported.", returncode=130) from None
             lines = str(error), ADVICE.get(error.code), "Nothing was imported."
             raise CommandError("\n".join(filter(None, lines))) from error
         self.stdout.write(json.dumps(report, indent=2) if given["json"] else describe(report))

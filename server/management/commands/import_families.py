@@ -21,10 +21,12 @@ class Command(PraxinoCommand):
         parser.add_argument("--name", default="", help="a name for the new study")
 
     def handle(self, *, project: str, path: Path, name: str, **options: Any) -> None:
-        families = read_path(path)
-        with transaction.atomic():
-            study = new_published_study(project=self.project(project, create=True), name=name[:200])
-            store_families(study=study, families=families)
+        with self.progress("Importing") as progress:
+            families = read_path(path, progress=progress)
+            with transaction.atomic():
+                target = self.project(project, create=True)
+                study = new_published_study(project=target, name=name[:200])
+                store_families(study=study, families=families, progress=progress)
         self.stdout.write(
             f"Imported {len(families)} families as “{study.name}” (study {study.pk})."
         )

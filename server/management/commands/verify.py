@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from annotator_app import storage
 from annotator_app.selectors import integrity
-from annotator_app.services.jobs import Progress
+from annotator_app.services.jobs import Progress, stage
 from server.backups.tables import snapshot
 from server.management.base import PraxinoCommand
 
@@ -18,8 +18,8 @@ class Command(PraxinoCommand):
     def handle(self, **options: Any) -> None:
         with self.progress("Verifying") as progress:
             with snapshot():
-                problems = list(integrity.row_problems())
-            problems += _file_problems(progress)
+                problems = list(integrity.row_problems(stage(progress, 0, 0.5, "Checking rows")))
+            problems += _file_problems(stage(progress, 0.5, 1, "Checking files"))
         for problem in problems:
             self.stdout.write(problem)
         if problems:
