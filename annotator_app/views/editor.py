@@ -9,7 +9,6 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from annotator_app.core.labels import frames_to_label
@@ -87,7 +86,7 @@ def _scripts() -> list[str]:
 
 @never_cache
 def editor(request: HttpRequest, video_id: int) -> HttpResponse:
-    """`?annotation=` opens a given one, `?frame=` on a given frame, `?overlay=` under images."""
+    """`?annotation=` opens a given one, and `?frame=` on a given frame."""
     user = user_of(request)
     video = get_for(user, Video.objects.select_related("project"), video_id)
     if "annotation" in request.GET:
@@ -105,9 +104,6 @@ def editor(request: HttpRequest, video_id: int) -> HttpResponse:
         del urls["next"]
     if not at_least(role, Role.REVIEWER):
         del urls["trim"]
-    overlay = request.GET.get("overlay", "")
-    if overlay.startswith("/") and url_has_allowed_host_and_scheme(overlay, None):
-        urls["overlay"] = overlay
     config = editor_config(
         video,
         annotation=annotation,

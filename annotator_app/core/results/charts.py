@@ -43,7 +43,7 @@ def rates_figure(families: Sequence[Family]) -> Figure:
     ]
     axes.set_xticks(range(len(spreads)), labels)
     axes.set(ylabel="Recognition rate", ylim=(0, 1), xlim=(-0.5, max(len(spreads), 1) - 0.4))
-    axes.set_xlabel(f"Black: mean ± SD. {EXPLORATORY * summary.exploratory}", color=GREY, size=8)
+    axes.set_xlabel(f"Bars: mean ± SD. {EXPLORATORY * summary.exploratory}", color=GREY, size=8)
     return figure
 
 

@@ -108,15 +108,6 @@ def test_a_stretch_is_trimmed_into_a_clip_with_its_labels(editor, page):
     assert clip.annotations.get().tracks.get().to_core().boxes.at(0).xyxy[0, 0] == 30
 
 
-def test_an_overlay_of_this_site_is_laid_over_its_own_frame(page, video):
-    editor = EditorPage(page).open(video, "?overlay=//localhost/{n}.png")
-    assert editor.read("editor.config.urls.overlay") is None
-    with page.expect_response("**/frames/15/?format=png"):
-        editor.open(video, f"?overlay=/api/v1/videos/{video.pk}/frames/{{n}}/%3Fformat=png")
-    shapes = "document.querySelector('.shapes').getContext('2d')"
-    page.wait_for_function(f"() => {shapes}.getImageData(500, 200, 1, 1).data[3]")
-
-
 def test_someone_elses_work_is_read_only_and_names_stay_text(new_page, project, video, owner):
     name = "<img src=x onerror=alert(1)>"
     draft = annotate(video, [track(name, frames=(), boxes=BOXES)], (), "draft", user=owner)

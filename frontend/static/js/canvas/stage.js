@@ -13,8 +13,6 @@ const BLOCKY_SCALE = 5;
 export class Stage {
   /** More to draw, over the shapes. @type {((ctx: CanvasRenderingContext2D) => void)[]} */
   layers = [];
-  /** And under them. @type {((ctx: CanvasRenderingContext2D) => void)[]} */
-  underlays = [];
   labels = true;
   #pending = 0;
   /** @type {Point | undefined} */
@@ -58,7 +56,6 @@ export class Stage {
     this.picture.classList.toggle("blocky", view.scale > BLOCKY_SCALE);
     const ctx = freshContext(this.shapes, ...view.room);
     if (editor.frame < 0) return;
-    for (const layer of this.underlays) layer(ctx);
     const shown = editor.shown();
     for (const item of shown) this.#drawShape(ctx, item);
     if (this.labels) {

@@ -18,7 +18,7 @@
  * @property {string} submit_label
  *
  * @typedef {{frame: string, blends: string, outlines: string} & Partial<Record<
- *   "edits" | "frames" | "times" | "overlay" | "frame_failed" | "submit" | "accept" | "send_back" | "copy" |
+ *   "edits" | "frames" | "times" | "frame_failed" | "submit" | "accept" | "send_back" | "copy" |
  *   "comments" | "add_comment" | "history" | "trim" | "back" | "next" | "sign_in", string>>} Urls  `{n}` stands for a frame.
  */
 

@@ -12,7 +12,6 @@ import { mergeTool, rangeCommands, trackCommands } from "./commands/tracks.js";
 import { viewCommands } from "./commands/view.js";
 import { workCommands } from "./commands/work.js";
 import { Editor } from "./editor.js";
-import { showOverlay } from "./overlay.js";
 import { showComments } from "./panels/comments.js";
 import { showHeader } from "./panels/header.js";
 import { showLabels } from "./panels/labels.js";
@@ -36,7 +35,6 @@ export async function mountEditor(config) {
   const stage = new Stage(editor, find(".stage"));
   addCommands(editor, stage);
   const timeline = new Timeline(editor, find(".timeline"));
-  if (urls.overlay) showOverlay(editor, stage, urls.overlay);
   for (const show of [showHeader, showToolbar, showTransport, showLabels]) show(editor);
   editor.useTool("select");
 
