@@ -232,9 +232,11 @@ class _Search:
         self.claimed.append(node)
 
     def stands(self, node: Stimulus, outlook: Outlook) -> bool:
+        if outlook is self.expected:
+            return True
         best_child = max(map(outlook.chance, self.children(node)), default=0.0)
         on_the_edge = outlook.chance(node) > 0.5 and best_child <= GO_DOWN
-        return outlook is self.expected or (on_the_edge and self.sure_enough(node, outlook))
+        return on_the_edge and self.sure_enough(node, outlook)
 
 
 def _preference(cut: str, child: Stimulus) -> float:

@@ -33,6 +33,8 @@ SHARED_SD, SHARED_STEPS = 0.8, 6.0
 OWN_SD = 0.5
 SWEEPS = 4
 
+_INVERTED_WHOLE = 96  # rows
+_ROWS_AT_ONCE = 8  # of differences, which then stay in the processor's cache
 _STEP = -math.log(0.8) / 2
 _GRID = np.sinh(np.linspace(-4.0, 4.0, 64))  # fine near the threshold, where it matters
 _WIDTHS = np.gradient(_GRID)
@@ -66,7 +68,7 @@ class Belief:
             mean, variance, _ = _combine(others_mean, others_variance, likelihood)
             noise = 1 / np.maximum(1 / variance - 1 / others_variance, 0.01)
             reading = mean + (mean - others_mean) * noise / others_variance
-            self._precision = np.linalg.inv(covariance + np.diag(noise))
+            self._precision = _inverse(covariance + np.diag(noise))
             self._weights = self._precision @ (reading - prior_mean)
             others_mean = reading - self._weights / self._precision.diagonal()
             others_variance = 1 / self._precision.diagonal() - noise
@@ -79,6 +81,25 @@ class Belief:
         variance = prior_variance - np.einsum("ij,ij->i", covariance @ self._precision, covariance)
         z = mean / np.sqrt(variance)
         return Estimate(0.5 + 0.5 * np.tanh(0.7979 * z + 0.0357 * z**3), variance)  # ≈ Φ(z)
+
+
+def _inverse(matrix: np.ndarray) -> np.ndarray:
+    """Of a covariance. NumPy makes no use of its symmetry, so a large one is quicker by halves:
+
+    [A  B]⁻¹   [A⁻¹ + T S⁻¹ Tᵀ   -T S⁻¹]
+    [Bᵀ C]   = [-S⁻¹ Tᵀ             S⁻¹],   where T = A⁻¹ B and S = C - Bᵀ T.
+    """
+    if len(matrix) <= _INVERTED_WHOLE:
+        return np.linalg.inv(matrix)
+    top, rest = slice(len(matrix) // 2), slice(len(matrix) // 2, None)
+    result = np.empty_like(matrix)
+    first = _inverse(matrix[top, top])
+    through = first @ matrix[top, rest]
+    result[rest, rest] = _inverse(matrix[rest, rest] - matrix[rest, top] @ through)
+    result[top, rest] = across = -through @ result[rest, rest]
+    result[rest, top] = across.T
+    result[top, top] = first - across @ through.T
+    return result
 
 
 def _combine(
@@ -128,13 +149,17 @@ def _prior(
     spreads = np.square(walks)
     nearness = np.array([0.5] * 4 + [0, 0.5, 0, 1] + [1] * frames) / SHARED_STEPS
 
-    gaps = np.abs(here[:, None] - there)
+    apart, unlike = np.empty((2, len(here), len(there)))
+    for start in range(0, len(here), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        gaps = np.abs(np.tile(here[rows], len(there)) - there.ravel()).reshape(-1, *there.shape)
+        apart[rows], unlike[rows] = gaps @ spreads, gaps @ nearness
     walked, depth = here @ spreads, here[:, 6]
     covariance = (
         ROOT_SD**2
         + STEEPNESS_SD**2 * np.outer(depth, there[:, 6])
-        + (walked[:, None] + there @ spreads - gaps @ spreads) / 2  # Σ spread x min(here, there)
-        + SHARED_SD**2 * np.exp(-(gaps @ nearness))
+        + (walked[:, None] + there @ spreads - apart) / 2  # Σ spread x min(here, there)
+        + SHARED_SD**2 * np.exp(-unlike)
     )
     if stimuli is tested:
         covariance += OWN_SD**2 * np.eye(len(tested))

@@ -1,8 +1,9 @@
 """The belief, read off for the part of the DAG that a search has reached."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from annotator_app.core.reduction.belief import Belief, Counts
 from annotator_app.core.reduction.evidence import Settings
@@ -15,14 +16,15 @@ class Outlook:
     def __init__(
         self, root: Stimulus, settings: Settings, tested: tuple[Stimulus, ...], counts: Counts
     ) -> None:
-        self._belief = Belief(root, tested, counts, settings.threshold)
-        chance, variance = self._belief.of_tested
-        likely = np.flatnonzero(chance > 0.5)
-        fringe, self._rows, children = _neighbourhood(tested, tuple(likely), settings.rules)
-        if fringe:
-            beyond = self._belief.predict(fringe)
-            chance = np.concatenate([chance, beyond.chance])
-            variance = np.concatenate([variance, beyond.variance])
+        with _libraries().limit(limits=1):  # A second thread only spins, and slows the server.
+            self._belief = Belief(root, tested, counts, settings.threshold)
+            chance, variance = self._belief.of_tested
+            likely = np.flatnonzero(chance > 0.5)
+            fringe, self._rows, children = _neighbourhood(tested, tuple(likely), settings.rules)
+            if fringe:
+                beyond = self._belief.predict(fringe)
+                chance = np.concatenate([chance, beyond.chance])
+                variance = np.concatenate([variance, beyond.variance])
         self._chance, self._variance = chance.tolist(), variance.tolist()
         self._further: dict[Stimulus, tuple[float, float]] = {}
         # P(minimal) = P(it is recognised) x Π P(a child is not); the last row pads small families.
@@ -44,6 +46,11 @@ class Outlook:
 
     def chance(self, stimulus: Stimulus) -> float:
         return self.estimates([stimulus])[0][0]
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 #: Sending a person out changes no count, so most plans can reuse the last outlook.
