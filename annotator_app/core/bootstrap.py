@@ -31,10 +31,14 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 def average_precisions(weights: np.ndarray, relevant: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """`metrics.average_precision` for each row of weights, which repeat the items."""
-    order = np.argsort(-scores, kind="stable")
-    weights, relevant, scores = weights[:, order], relevant[order], scores[order]
-    last_tied = np.searchsorted(-scores, -scores[relevant], side="right") - 1
-    retrieved = weights.cumsum(axis=1)[:, last_tied]
-    wanted = weights[:, relevant]
-    hits = wanted.cumsum(axis=1)[:, relevant.cumsum()[last_tied] - 1]
-    return ratio((wanted * hits / np.maximum(retrieved, 1)).sum(axis=1), wanted.sum(axis=1))
+    from scipy.sparse import coo_array
+
+    levels = np.unique(-scores[relevant])  # Precision is taken only where a relevant item stands.
+    level, items = np.searchsorted(levels, -scores), np.arange(len(scores))
+    shape = len(levels) + 1, len(items)
+    found, wanted = (
+        (coo_array((np.ones(len(some)), (level[some], some)), shape).tocsr() @ weights.T)[:-1]
+        for some in (items, items[relevant])
+    )
+    precisions = wanted.cumsum(axis=0) / np.maximum(found.cumsum(axis=0), 1)
+    return ratio((wanted * precisions).sum(axis=0), wanted.sum(axis=0))

@@ -77,8 +77,10 @@ class Scorer:
             progress(0.9 * done / len(ids), f"Scoring {work.video.name}")
             self._score_video(work)
             names[work.video.pk] = work.video.name
-        progress(0.9, "Drawing the bootstrap's samples")
-        result = summarise(list(self.rows.values()))
+        result = summarise(
+            list(self.rows.values()),
+            lambda share: progress(0.9 + 0.1 * share, "Drawing the bootstrap's samples"),
+        )
         for entry in result["gallery"]:
             entry["name"] = names[entry["video"]]
         left_out = {LEFT_OUT[why]: len(videos) for why, videos in self.left_out.items()}

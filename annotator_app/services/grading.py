@@ -17,6 +17,7 @@ from annotator_app.services.nodes import recounting
 
 Lists = Mapping[str, Iterable[str]]
 _BATCH = 200
+_REJUDGE = "studies.rejudge"
 
 
 def _checked(words: Lists, part: str) -> dict[str, list[str]]:
@@ -63,14 +64,25 @@ def grade_phrase(*, phrase: Phrase, grader: User, right: bool, blind: bool = Fal
 
 @transaction.atomic
 def change_words(*, rubric: Rubric, words: Lists, user: User) -> Job:
-    rubric.words = _checked(words, rubric.part)
+    before, rubric.words = rubric.words, _checked(words, rubric.part)
     rubric.save(update_fields=["words"])
+    return _rejudge_soon(rubric, "Judge the answers by the new words", user, before=before)
+
+
+def take_back_words(*, rubric_id: int, before: Lists) -> None:
+    """If the judging stops halfway, the old words return, so that all answers meet one rule."""
+    newer_words_wait = Job.objects.filter(key=f"{_REJUDGE}:{rubric_id}", ended_at=None).exists()
+    if not newer_words_wait and Rubric.objects.filter(pk=rubric_id).update(words=before):
+        _rejudge_soon(Rubric.objects.get(pk=rubric_id), "Go back to the old words", None)
+
+
+def _rejudge_soon(rubric: Rubric, title: str, user: User | None, **args: Lists) -> Job:
     return enqueue(
-        kind="studies.rejudge",
-        args={"rubric_id": rubric.pk},
+        kind=_REJUDGE,
+        args={"rubric_id": rubric.pk, **args},
         lane=Lane.STUDIES,
-        key=f"studies.rejudge:{rubric.pk}",
-        title="Judge the answers by the new words",
+        key=f"{_REJUDGE}:{rubric.pk}",
+        title=title,
         project=rubric.project,
         user=user,
     )
@@ -82,7 +94,9 @@ def rejudge(*, rubric: Rubric, progress: Progress = no_progress) -> None:
     phrases = list(rubric.phrases.filter(by_grader=False).values_list("pk", "text", "verdict"))
     for start in range(0, len(phrases), _BATCH):
         progress(start / len(phrases))
-        judged = ((pk, old, judge(text, rules)) for pk, text, old in phrases[start:][:_BATCH])
+        judged = (
+            (pk, old, judge(text, rules)) for pk, text, old in phrases[start : start + _BATCH]
+        )
         if changed := {pk: new for pk, old, new in judged if new != old}:
             _store_verdicts(changed)
 

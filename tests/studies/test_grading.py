@@ -8,6 +8,7 @@ from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Response
 from annotator_app.selectors.studies import demand
+from annotator_app.services import grading
 from annotator_app.services.grading import grade_phrase
 from annotator_app.services.nodes import recounting
 from tests.support.factories import api_for, member
@@ -72,6 +73,32 @@ def test_new_words_judge_waiting_answers_but_overrule_no_grader(project, run_job
     api.put(f"/api/v1/rubrics/{first['rubric']}/words/", WORDS | {"objects": "boat, canoe"})
     run_jobs()
     assert Node.objects.get().tally == (1, 1, 0, 0)
+
+
+def test_cancelling_halfway_brings_the_old_words_and_verdicts_back(
+    project, run_jobs, api, monkeypatch
+):
+    study = live_study(project)
+    run_jobs()
+    for says in (("canoe", "rowing"), ("skiff", "rowing")):
+        arrival(study, says).go_on()
+    run_jobs()
+    address = f"/api/v1/rubrics/{Phrase.objects.first().rubric_id}/words/"
+    words = api.get(address).json()
+    job = api.put(address, WORDS | {"objects": "canoe, skiff"}).json()["id"]
+    store, tallies = grading._store_verdicts, []
+
+    def store_and_cancel(verdicts):
+        store(verdicts)
+        tallies.append(Node.objects.get().tally)
+        api.post(f"/api/v1/jobs/{job}/cancel/")
+
+    monkeypatch.setattr(grading, "_store_verdicts", store_and_cancel)
+    monkeypatch.setattr(grading, "_BATCH", 1)
+    monkeypatch.setattr("worker_tasks.runner.REPORT_SECONDS", 0)
+    run_jobs()
+    assert tallies == [(1, 0, 1, 0), (0, 0, 2, 0)]
+    assert api.get(address).json() == words
 
 
 def test_two_graders_give_an_agreement_figure(project, run_jobs, api):

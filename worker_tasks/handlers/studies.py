@@ -29,9 +29,14 @@ def advance(job: RunningJob, *, search_id: int) -> None:
     planning.advance_search(search_id)
 
 
-def rejudge(job: RunningJob, *, rubric_id: int) -> None:
+def rejudge(job: RunningJob, *, rubric_id: int, before: grading.Lists | None = None) -> None:
     if rubric := Rubric.objects.filter(pk=rubric_id).first():
         grading.rejudge(rubric=rubric, progress=job.progress)
+
+
+def rejudge_failed(message: str, *, rubric_id: int, before: grading.Lists | None = None) -> None:
+    if before:
+        grading.take_back_words(rubric_id=rubric_id, before=before)
 
 
 def tick(job: RunningJob) -> None:

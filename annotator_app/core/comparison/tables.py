@@ -1,7 +1,7 @@
 """From marks to tables I to III, in percent, with intervals from a bootstrap over videos."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,17 +33,19 @@ class Row:
         return [marks for marks in self.marks if marks.cells]
 
 
-def summarise(rows: Sequence[Row]) -> Json:
+def summarise(rows: Sequence[Row], progress: Callable[[float], None]) -> Json:
     rows = sorted(rows, key=lambda row: (row.kind in PEOPLE, row.kind != "run"))
-    described: list[Json] = [
-        {
-            **{"id": number, "title": row.title, "kind": row.kind, "main": row.main},
-            "recognition": _recognition([m for m in row.marks if m.truth and m.opinion]),
-            "segmentation": _segmentation(row.outlined),
-            "tracks": _tracks([marks for marks in row.marks if len(marks.coverages)]),
-        }
-        for number, row in enumerate(rows)
-    ]
+    described: list[Json] = []
+    for number, row in enumerate(rows):
+        progress(number / len(rows))
+        described.append(
+            {
+                **{"id": number, "title": row.title, "kind": row.kind, "main": row.main},
+                "recognition": _recognition([m for m in row.marks if m.truth and m.opinion]),
+                "segmentation": _segmentation(row.outlined),
+                "tracks": _tracks([marks for marks in row.marks if len(marks.coverages)]),
+            }
+        )
     models = [row for row in described if row["segmentation"] and row["kind"] not in PEOPLE]
     best = max(models, key=lambda r: r["segmentation"]["accuracy"]["pair"]["value"], default=None)
     gaps = [_gap(row, rows[best["id"]]) for row in rows if best and row.kind in PEOPLE]
@@ -72,13 +74,14 @@ def _recognition(marks: list[Marks]) -> Json | None:
     pairs = [(m.truth, m.opinion) for m in marks if m.truth and m.opinion]
     counted = np.array([bool(truth.primary) for truth, _ in pairs])
     whole = [n for n, (truth, _) in enumerate(pairs) if truth.scores]
+    of_whole = weights[:, whole]
     for task in TASKS:
         right = [truth.primary.get(task) == given.primary.get(task) for truth, given in pairs]
         accuracy[task] = _percent(ratio(weights @ (counted & right), weights @ counted))
         shown, scores = ([pairs[n][side].scores.get(task, {}) for n in whole] for side in (0, 1))
         columns = [
             average_precisions(
-                weights[:, whole],
+                of_whole,
                 np.array([name in names for names in shown]),
                 np.array([given.get(name, -np.inf) for given in scores]),
             )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -64,8 +65,8 @@ def forecast(
     runs: dict[Design | None, list[int]] = defaultdict(list)
     for index, design in enumerate(designs):
         for seed, family in enumerate(islice(cycle(FAMILIES), WORLDS)):
-            progress((index + seed / WORLDS) / len(designs))
-            runs[design].append(_answers(design, family, seed, confirm))
+            report = partial(progress, (index + seed / WORLDS) / len(designs))
+            runs[design].append(_answers(design, family, seed, confirm, report))
 
     chance = np.random.default_rng(0)
     samples = [runs[search.design] or [search.fixed_answers] for search in searches]
@@ -80,11 +81,19 @@ def forecast(
     )
 
 
-def _answers(design: Design, family: str, seed: int, confirm: bool) -> int:
+def _answers(
+    design: Design, family: str, seed: int, confirm: bool, report: Callable[[], None]
+) -> int:
+    """One search can take minutes, so `report` is called before each answer, to let it stop."""
     root, strategy, settings, at_once = design
     crowd = make_crowd(family, root, seed)
+
+    def judge(stimulus: Stimulus) -> bool:
+        report()
+        return crowd(stimulus)
+
     try:
-        return simulate(root, crowd, strategy, at_once, seed, settings, confirm, MOST_ANSWERS).asked
+        return simulate(root, judge, strategy, at_once, seed, settings, confirm, MOST_ANSWERS).asked
     except LimitError:
         return MOST_ANSWERS
 

@@ -49,3 +49,17 @@ def test_a_search_without_end_is_flagged(monkeypatch):
     design = forecast.Design(Stimulus(0, 0, 50, 50, (0, 1)), "paper", Settings(follow="every"))
     result = forecast.forecast([forecast.Planned(1, design)], False, lambda share: None)
     assert (result.capped, result.answers.likely) == ([True], 200)
+
+
+def test_a_dry_run_can_stop_in_the_middle_of_one_search():
+    reports = []
+
+    def stop_at_the_fifth(share):
+        reports.append(share)
+        if len(reports) == 5:
+            raise InterruptedError
+
+    design = forecast.Design(Stimulus(0, 0, 50, 50, (0, 1)), "adaptive", Settings(results=20))
+    with pytest.raises(InterruptedError):
+        forecast.forecast([forecast.Planned(1, design)], False, stop_at_the_fifth)
+    assert reports == [0] * 5
