@@ -77,7 +77,8 @@ def _quotas(search: Search, strategy: Strategy, evidence: Evidence) -> Quotas:
     if strategy.fixed_panels:
         return dict.fromkeys(strategy.progress(evidence).open, search.panel)
     in_flight = sum(tally.in_flight for tally in evidence.tallies.values())
-    own_work = replace(evidence, confirming=frozenset())  # A confirmation opens its own places.
+    # A confirmation opens its own places, and matters here only once it has refuted its result.
+    own_work = replace(evidence, confirming=strategy.refuted(evidence))
     offers = strategy.offers(own_work, search.at_once - in_flight)
     places = Counter(offer.stimulus for offer in offers)
     return {stimulus: evidence.tally(stimulus).asked + more for stimulus, more in places.items()}
@@ -123,4 +124,7 @@ def _store(search: Search, changes: Changes, outcome: str) -> None:
     if search.nodes.filter(state="", taken__gt=0).exists():  # Taken while the plan was being made.
         replan(search_id=search.pk)
     if search.kind == Search.Kind.CONFIRMATION and search.source_id:
+        if not going_on:  # The study is not finished until the source has heard the verdict.
+            source = Search.objects.filter(pk=search.source_id, status=Search.Status.FINISHED)
+            source.update(status=Search.Status.RUNNING)
         replan(search_id=search.source_id)

@@ -11,6 +11,7 @@ from annotator_app.services.planning import advance_search
 from annotator_app.services.projects import create_project
 from annotator_app.services.studies import create_study
 from tests.support.participants import frames_of
+from tests.support.results import run_to_end
 from tests.support.studies import (
     RIGHT,
     WORDS,
@@ -110,6 +111,20 @@ def test_an_adaptive_result_is_exploratory_until_a_fresh_panel_confirms_it(proje
 )
 def test_the_estimate_follows_the_strategy(project, design, people):
     assert expected_visits(live_study(project, **design)) == people
+
+
+def test_a_live_search_goes_on_when_its_result_is_narrowly_refuted(project, run_jobs, api):
+    study = live_study(project, strategy="adaptive", side=20, panel=2, at_once=1)
+    search = study.searches.get()
+    run_jobs()
+    refuted = run_to_end(search)
+    panels = api.post(f"/api/v1/nodes/{refuted.pk}/confirm/").json()["id"]
+    Node.objects.filter(search=panels).update(taken=2, wrong=2)
+    Node.objects.filter(search=panels, origin=refuted).update(right=1, wrong=1)
+    advance_search(panels)
+    assert not demand(study).finished
+    assert run_to_end(search) not in (None, refuted)
+    assert demand(study).finished
 
 
 def test_a_refuted_result_is_not_counted_as_found(finished, api, run_jobs):

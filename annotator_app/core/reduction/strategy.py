@@ -103,6 +103,10 @@ class Strategy(ABC):
             return "pending"
         return "confirmed" if own and not any(children) else "refuted"
 
+    def refuted(self, evidence: Evidence) -> frozenset[Stimulus]:
+        results = evidence.confirming
+        return frozenset(node for node in results if self.confirmation(node, evidence) == "refuted")
+
     def _lay_out(
         self, evidence: Evidence, progress: Progress, panels: list[Stimulus]
     ) -> dict[Stimulus, Node]:
