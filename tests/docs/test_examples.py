@@ -13,11 +13,11 @@ import time
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
 from django.core.management import load_command_class
 
-from benchmarks.harness import PRAXINO, Server
+from annotator_app.services.webhook_sending import signature
+from benchmarks.harness import PRAXINO, Server, add_video
 from tests.support.clips import clip_bytes
 from tests.support.factories import track
 from tests.support.results import families_zip
@@ -28,15 +28,12 @@ FIRST = [ROOT / "docs/api.md", ROOT / "docs/formats.md", ROOT / "docs/results.md
 PAGES = [*FIRST, *sorted({ROOT / "README.md", *ROOT.glob("docs/*.md")} - {*FIRST})]
 NOT_RUN = {
     r"\b(git|pipx?|uv|npm) |^cd |script/(start|install-models)": "installs",
-    r"praxino models|test-model \w+ (xclip|conv3d)": "downloads a model",
+    r"praxino models|test-model \w+ (xclip|conv3d)": "downloads a model, or runs one for a minute",
     r"docker|script/make-env": "needs Docker; tests/server/ runs the same services as processes",
     r"\$data\b|PRAXINO_TEST_DATA": "needs real data",
     r"cloudflare": "needs a public tunnel",
     r"script/(test|bench|fuzz|faults)|pytest|\.ci/run|-m benchmarks": "is a test or a benchmark",
-    r"praxino baselines": "trains for long; tests/api/test_baselines.py runs it",
-    r"PYTHONPATH=/my/code|--scores scores\.csv": "needs the reader's own model",
     r"^praxino( serve.*)?$": "never ends; it is the server of this test",
-    r"Praxino-Signature": "is a part of the reader's webhook receiver",
 }
 PLACEHOLDERS = {"FOLDER_OR_ZIP": "families.zip", "FILE": "backup.zip", "script/praxino": "praxino"}
 SHELL = f"""set -e
@@ -46,43 +43,47 @@ praxino() {{
 }}
 curl() {{ command curl --noproxy '*' --silent --show-error --fail-with-body "$@"; }}
 """
-# What the fragments of Python take for granted.
-GIVEN = {"np": np, "unary": np.eye(2), "edges": np.array([[0, 1]]), "weights": np.ones(1)}
-GIVEN["pairwise"] = 1 - np.eye(2)
 
 pytestmark = pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 
 
 def blocks(language, pages=PAGES):
-    fenced = re.compile(f"^```{language}\n(.*?)^```", flags=re.M | re.S)
-    return [(page.name, code) for page in pages for code in fenced.findall(page.read_text())]
+    fenced = re.compile(f"^```({language})\n(.*?)^```", flags=re.M | re.S)
+    return [(page.name, *block) for page in pages for block in fenced.findall(page.read_text())]
 
 
-def commands():
+def commands(code):
     """Each shell command, less its comment and its [optional parts]."""
-    for page, code in blocks("sh"):
-        for command in re.findall(r"^\S.*(?:\n .*)*", code, flags=re.M):
-            yield page, re.sub(r"(^|\s+)#.*| \[--[^]]*\]", "", command)
+    for command in re.findall(r"^\S.*(?:\n .*)*", code, flags=re.M):
+        yield re.sub(r"(^|\s+)#.*| \[--[^]]*\]", "", command)
 
 
 def can_run(code):
     return not any(re.search(pattern, code) for pattern in NOT_RUN)
 
 
-def add_videos(api, name, videos):
+def new_project(api, name, *videos):
     project = api.post("projects/", json={"name": name}).json()["id"]
     for number, video in enumerate(videos):
-        file = f"{video}.mp4", clip_bytes(60, (320, 240), variant=number)
-        api.post(f"projects/{project}/videos/", files={"file": file}).raise_for_status()
-    while api.get(f"projects/{project}/videos/?status=processing").json()["count"]:
-        time.sleep(0.1)
+        add_video(api, project, f"{video}.mp4", clip_bytes(60, (320, 240), variant=number))
     return project
 
 
+def add_labelled_videos(api, project):
+    """The fewest and smallest that the baselines train on."""
+    labels = {"status": "accepted", "labelled_frames": [10], "tracks": [track(end=15)]}
+    for number, split in enumerate(["train", "train", "test"]):
+        video = add_video(api, project, f"{number}.mp4", clip_bytes(16, (80, 60), variant=number))
+        api.post(f"videos/{video}/annotations/", json=labels).raise_for_status()
+        api.patch(f"videos/{video}/", json={"split": split}).raise_for_status()
+
+
 def set_the_scene(api, folder):
-    """The project 1, study 1 and video 7 of the examples, and the files that they name."""
-    project = add_videos(api, "PROJECT", ["heron", "walk", "c", "d", "e", "f", "row"])
-    add_videos(api, "Birds", ["heron"])
+    """The project 1, study 1 and videos 3 and 7 of the examples, and the files that they name."""
+    project = new_project(api, "PROJECT", "heron", "walk", "stroll")
+    add_labelled_videos(api, project)
+    add_video(api, project, "row.mp4", clip_bytes(60, (320, 240), variant=7))
+    new_project(api, "Birds", "heron")
     api.post(f"projects/{project}/studies/", json={"name": "Boats"}).raise_for_status()
 
     def export(video, name):
@@ -118,43 +119,52 @@ def reader(tmp_path_factory):
         yield server, folder
 
 
-def test_the_commands_run(reader):
-    server, folder = reader
+def run_command(page, command, server):
+    for name, value in PLACEHOLDERS.items():
+        command = command.replace(name, value)
     environment = server.environment | {"SERVER": server.url, "TOKEN": server.token}
-    runnable = [(page, command) for page, command in commands() if can_run(command)]
-    assert len(runnable) > 15
-    for page, command in runnable:
-        for name, value in PLACEHOLDERS.items():
-            command = command.replace(name, value)
-        shell = ["bash", "-c", SHELL + command]
-        done = subprocess.run(shell, cwd=folder, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, f"{page}: {command}\n{done.stdout}{done.stderr}"
-    assert (folder / "Release/Annotations/mat/heron/00011.mat").exists()
+    shell = ["bash", "-c", SHELL + command]
+    done = subprocess.run(shell, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"{page}: {command}\n{done.stdout}{done.stderr}"
+    return done.stdout
 
 
-def test_the_python_runs(reader, monkeypatch):
+def test_the_examples_run_in_order(reader, monkeypatch):
     server, folder = reader
     monkeypatch.chdir(folder)
     for name, value in {"SERVER": server.url, "TOKEN": server.token, "no_proxy": "*"}.items():
         monkeypatch.setenv(name, value)
-    names = {page.name: dict(GIVEN) for page in PAGES}  # A page's examples build on each other.
-    for page, code in blocks("python"):
-        if can_run(code):
+    names = {page.name: {} for page in PAGES}  # A page's examples build on each other.
+    printed = ""
+    for page, language, code in blocks("sh|python"):
+        if language == "sh":
+            for command in filter(can_run, commands(code)):
+                printed += run_command(page, command, server)
+        else:
             exec(compile(code, page, "exec"), names[page])
+            if saved_as := re.match(r"# (\w+\.py)\n", code):
+                Path(saved_as[1]).write_text(code)
     names["api.md"]["api"].close()
+
+    assert Path("Release/Annotations/mat/heron/00011.mat").exists()
     assert "Annotations/mat/walk/00011.mat" in zipfile.ZipFile("a2d.zip").namelist()
-    assert Path("nodes.csv").read_text().count("\n") > 1
+    assert "(1 confirmed)" in Path("methods.txt").read_text()
+    assert Path("family.pdf").read_bytes().startswith(b"%PDF")
+    assert "Table II" in printed and printed.count("A temporal cut costs people") == 2
+    assert 0 < names["start.md"]["accuracy"] <= 1
+    is_genuine, signed = names["running.md"]["is_genuine"], signature("s", b"{}", int(time.time()))
+    assert is_genuine(signed, b"{}", "s") and not is_genuine(signed, b"[]", "s")
 
 
 def test_the_api_answers_as_the_json_shows(reader):
-    error, annotation = (json.loads(code) for _, code in blocks("json", FIRST[:1]))
+    error, annotation = (json.loads(code) for *_, code in blocks("json", FIRST[:1]))
     with reader[0].client() as api:
         assert api.post("projects/", json={}).json() == error
         api.post("videos/3/annotations/", json=annotation).raise_for_status()
 
 
 def test_the_options_of_every_command_exist():
-    for page, code in blocks("sh"):
+    for page, _, code in blocks("sh"):
         joined = code.replace("\\\n", "")
         for line in re.findall(r"(?:^|[ /])praxino ([a-z][^#&'\n]*)", joined, flags=re.M):
             name, *arguments = shlex.split(re.sub(r"[][]", "", line))

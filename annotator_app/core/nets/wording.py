@@ -31,9 +31,10 @@ def _naming(test: Json) -> str:
 
 def _detection(test: Json) -> str:
     split = test["splits"]["by_group"]
+    positives, negatives = (counted(split[f"{kind}s"], kind) for kind in ("positive", "negative"))
     text = (
-        f"Average precision is {split['average_precision']['value']:.2f} for {split['positives']} "
-        f"positives among {split['negatives']:,} negatives, where chance is {split['chance']:.3f}. "
+        f"Average precision is {split['average_precision']['value']:.2f} for {positives} "
+        f"among {negatives}, where chance is {split['chance']:.2g}. "
         f"Negatives that outscore the median positive: {test['above_median']:,}."
     )
     if given := test["splits"].get("given"):
