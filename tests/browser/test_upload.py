@@ -41,6 +41,20 @@ def test_dropped_files_and_folders_become_videos_or_say_why_not(page, project, t
         assert [read_number(picture) for picture in reader.frames()] == list(range(12))
 
 
+def test_the_rest_of_a_batch_can_be_cancelled(page, project, tmp_path):
+    held = []
+    page.route(
+        "**/videos/",
+        lambda route: held.append(route) if route.request.method == "POST" else route.fallback(),
+    )
+    page.goto(f"/projects/{project.pk}/")
+    drop(page, *(make_clip(tmp_path / f"{number}.mp4") for number in range(5)))
+    expect(page.get_by_text("0 of 5 sent")).to_be_visible()
+    page.get_by_role("button", name="Cancel the rest").click()
+    expect(page.get_by_label("Files sent")).to_be_hidden()
+    assert len(held) <= 2 and not Video.objects.exists()
+
+
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(uploads, "CHUNK_BYTES", 600)

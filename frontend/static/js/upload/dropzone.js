@@ -37,6 +37,12 @@ class Queue {
     this.options = options;
     this.list = find(".uploads", HTMLElement, zone);
     this.summary = find("[data-summary]", HTMLElement, zone);
+    find("button", HTMLElement, this.summary).addEventListener("click", () => {
+      this.#waiting = [];
+      for (const cancel of this.list.querySelectorAll("progress + button:not([hidden])")) {
+        /** @type {HTMLElement} */ (cancel).click();
+      }
+    });
   }
 
   /** @param {import("./sources.js").Found[]} found */
@@ -65,7 +71,9 @@ class Queue {
   #summarise() {
     const total = this.#sent + this.#failed + this.active + this.#waiting.length;
     this.summary.hidden = !this.active;
-    this.summary.textContent = `${this.#sent} of ${total} sent. Keep this page open until all have been.`;
+    Object.assign(find("progress", HTMLElement, this.summary), { max: total || 1, value: this.#sent + this.#failed });
+    const text = `${this.#sent} of ${total} sent. Keep this page open until all have been.`;
+    find("span", HTMLElement, this.summary).textContent = text;
   }
 
   /** A failure stays on the page with its cause, and the rest go on.
