@@ -13,16 +13,16 @@ from annotator_app.core.reduction import Rules, Stimulus
 from annotator_app.core.results.published import PublishedFamily, read_families
 from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.projects import Project
-from annotator_app.models.searches import Search
+from annotator_app.models.searches import NodeClip, Search
 from annotator_app.models.studies import Study
 from annotator_app.models.users import User
 from annotator_app.services.jobs import Progress, enqueue, no_progress, stage
-from annotator_app.services.nodes import add_node
+from annotator_app.services.nodes import make_clip, store_node
 from annotator_app.services.searches import new_search
 from annotator_app.services.studies import create_study
 
 DEFAULT_NAME = "Published minimal videos"
-READ = 0.6  # The progress of an import once its pictures have been read.
+READ = 0.5  # The progress of an import once its pictures have been read.
 
 
 def new_published_study(*, project: Project, name: str = "") -> Study:
@@ -68,36 +68,47 @@ def abandon_import(*, study_id: int, upload: str) -> None:
     storage.delete(upload)
 
 
-@transaction.atomic
 def store_families(
     *, study: Study, families: list[PublishedFamily], progress: Progress = no_progress
 ) -> None:
-    """Each family becomes a finished search whose root is its minimal video."""
+    """Each family becomes a finished search whose root is its minimal video.
+
+    The clips are encoded first, so that other writers do not wait for that.
+    """
+    clips = []
     for done, family in enumerate(families):
-        progress(READ + (1 - READ) * done / len(families), "Storing the families")
-        count, side = family.minimal.frames.shape[:2]
-        search = new_search(
-            study=study,
-            name=family.name,
-            action_type=family.name.rstrip("0123456789 _-") or family.name,
-            words=None,
-            crowd=Search.Crowd.PUBLISHED,
-            status=Search.Status.FINISHED,
-            outcome="done",
-            strategy="paper",
-            video_frames=list(range(count)),
-            extent=side,
-            side=side,
-            rate_hz=family.hz,
-        )
-        _store_nodes(search, family)
+        progress(READ + (1 - READ) * done / len(families), "Making the clips")
+        stimuli = [family.minimal, *family.children.values()]
+        settings = Search(rate_hz=family.hz)
+        clips.append({one.cut: make_clip(settings, one.frames) for one in stimuli})
+    with transaction.atomic():
+        for family, own in zip(families, clips, strict=True):
+            _store_nodes(_finished_search(study, family), family, own)
 
 
-def _store_nodes(search: Search, family: PublishedFamily) -> None:
+def _finished_search(study: Study, family: PublishedFamily) -> Search:
+    count, side = family.minimal.frames.shape[:2]
+    return new_search(
+        study=study,
+        name=family.name,
+        action_type=family.name.rstrip("0123456789 _-") or family.name,
+        words=None,
+        crowd=Search.Crowd.PUBLISHED,
+        status=Search.Status.FINISHED,
+        outcome="done",
+        strategy="paper",
+        video_frames=list(range(count)),
+        extent=side,
+        side=side,
+        rate_hz=family.hz,
+    )
+
+
+def _store_nodes(search: Search, family: PublishedFamily, clips: dict[str, NodeClip]) -> None:
     root = search.root
-    minimal = add_node(
+    minimal = store_node(
         search=search,
-        frames=family.minimal.frames,
+        clip=clips[family.minimal.cut],
         stimulus=root,
         published_rate=family.minimal.rate,
         state="minimal",
@@ -106,9 +117,9 @@ def _store_nodes(search: Search, family: PublishedFamily) -> None:
     )
     recipes: dict[str, Stimulus] = root.children(Rules(min_side=1))
     for cut, child in family.children.items():
-        add_node(
+        store_node(
             search=search,
-            frames=child.frames,
+            clip=clips[cut],
             stimulus=replace(recipes.get(cut, root), side=child.frames.shape[1]),
             key=cut,
             parent=minimal,

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 
 from annotator_app.core.results.summary import summarise
 from annotator_app.selectors.results import Results
@@ -23,10 +22,12 @@ class Command(PraxinoCommand):
     def handle(self, *, project: str, path: Path, name: str, **options: Any) -> None:
         with self.progress("Importing") as progress:
             families = read_path(path, progress=progress)
-            with transaction.atomic():
-                target = self.project(project, create=True)
-                study = new_published_study(project=target, name=name[:200])
+            study = new_published_study(project=self.project(project, create=True), name=name[:200])
+            try:
                 store_families(study=study, families=families, progress=progress)
+            except BaseException:
+                study.delete()
+                raise
         self.stdout.write(
             f"Imported {len(families)} families as “{study.name}” (study {study.pk})."
         )
