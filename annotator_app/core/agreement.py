@@ -39,11 +39,12 @@ class Sighting:
 
 
 def sightings(labelling: Labelling, frames: Sequence[int]) -> dict[int, list[Sighting]]:
-    """Who is in view on each frame. An outline goes before a box of the same track."""
+    """Who is in view on each of some frames, in order. An outline goes before a box of the same track."""
     found: dict[int, list[Sighting]] = {frame: [] for frame in frames}
     for track in labelling.tracks:
-        outlines = {outline.frame: outline for outline in track.outlines_at(frames)}
-        seen = track.boxes.at(frames)
+        near = track.while_present(frames)
+        outlines = {outline.frame: outline for outline in track.outlines_at(near)}
+        seen = track.boxes.at(near)
         boxes = dict(zip(seen.frames.tolist(), seen.xyxy, strict=True))
         for frame, box in (
             boxes | {f: outline.bounds() for f, outline in outlines.items()}

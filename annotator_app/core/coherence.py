@@ -30,8 +30,7 @@ def find_breaks(labelling: Labelling, taxonomy: Taxonomy, video: Extent) -> list
     """Hints, in frame order. Each may well be right in the video."""
     found = [
         Break(frame, "incomplete", 0, f"The frame is marked complete, but {gap}.")
-        for frame in labelling.labelled_frames
-        if (gap := labelling.gap_on(frame, taxonomy))
+        for frame, gap in labelling.gaps(labelling.labelled_frames, taxonomy).items()
     ]
     seen = sightings(labelling, labelling.labelled_frames)
     tracks = {track.id: track for track in labelling.tracks}

@@ -1,5 +1,6 @@
 """A whole labelling, and what is derived from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,20 +51,23 @@ class Labelling:
 
     def gap_on(self, frame: int, taxonomy: Taxonomy) -> str | None:
         """Why a frame's pixels cannot all be given a label, or None if they can."""
+        return self.gaps([frame], taxonomy).get(frame)
+
+    def gaps(self, frames: Sequence[int], taxonomy: Taxonomy) -> dict[int, str]:
+        """`gap_on` for many frames, in order. Frames without a gap are left out."""
+        found: dict[int, str] = {}
         for track in self.tracks:
-            name, action = f"{track.actor or 'actor'} {track.id}", track.action_at(frame)
-            if not track.outline_at(frame):
-                if track.boxes.is_seen_on(frame):
-                    return f"{name} has a box but no outline"
-            elif action is None:
-                return f"{name} has no action"
-            elif not taxonomy.pair(track.actor, action):
-                return f"{name} is {track.actor}-{action}, which is not a valid pair"
-        return None
+            near = track.while_present(frames)
+            outlined = {frame for run in track.outline_runs(near) for frame in run.frames}
+            for frame in near:
+                if gap := _gap_of(track, frame, frame in outlined, taxonomy):
+                    found.setdefault(frame, f"{track.actor or 'actor'} {track.id} {gap}")
+        return found
 
     def complete_frames(self, taxonomy: Taxonomy) -> list[int]:
         """The labelled frames that may be exported or scored pixel by pixel."""
-        return [frame for frame in self.labelled_frames if not self.gap_on(frame, taxonomy)]
+        gaps = self.gaps(self.labelled_frames, taxonomy)
+        return [frame for frame in self.labelled_frames if frame not in gaps]
 
     def label_map(
         self, frame: int, taxonomy: Taxonomy, width: int, height: int
@@ -90,6 +94,16 @@ class Labelling:
                 row.frames += length
                 row.area += size * length / seen
         return sorted(found.values(), key=lambda row: -row.area)
+
+
+def _gap_of(track: Track, frame: int, is_outlined: bool, taxonomy: Taxonomy) -> str | None:
+    if not is_outlined:
+        return "has a box but no outline" if track.boxes.is_seen_on(frame) else None
+    if (action := track.action_at(frame)) is None:
+        return "has no action"
+    if not taxonomy.pair(track.actor, action):
+        return f"is {track.actor}-{action}, which is not a valid pair"
+    return None
 
 
 def frames_to_label(frame_count: int) -> list[int]:

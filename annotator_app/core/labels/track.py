@@ -1,7 +1,8 @@
 """One actor through a video, and what is seen of it on any frame."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
@@ -42,6 +43,14 @@ class Track:
         return (
             self.actions[index].action if index >= 0 and frame <= self.actions[index].end else None
         )
+
+    def while_present(self, frames: Sequence[int]) -> Sequence[int]:
+        """Of frames in order, those from its first key frame until it has left for good."""
+        keys = [key.frame for key in self.outlines[:1] + self.outlines[-1:]]
+        if len(self.boxes):
+            last = self.boxes.frames[-1] if self.boxes.outside[-1] else math.inf
+            keys += [self.boxes.frames[0], last]
+        return keys and frames[bisect_left(frames, min(keys)) : bisect_right(frames, max(keys))]
 
     def outline_at(self, frame: int) -> Outline | None:
         return next(self.outlines_at([frame]), None)
