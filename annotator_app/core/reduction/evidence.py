@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from annotator_app.core.errors import InputError
@@ -87,6 +88,7 @@ def _wilson(rate: float, total: int, z: float = 1.96) -> tuple[float, float]:
     return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
 
 
+@lru_cache(maxsize=1024)
 def chance_above(right: int, wrong: int, threshold: float) -> float:
     """P(true rate > threshold) from a flat prior: P(Binomial(n + 1, threshold) <= right)."""
     trials = right + wrong + 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.reduction.adaptive import AdaptiveStrategy
-from annotator_app.core.reduction.evidence import Evidence, Settings, Tally
+from annotator_app.core.reduction.evidence import NO_ANSWERS, Evidence, Settings, Tally
 from annotator_app.core.reduction.paper import PaperStrategy
 from annotator_app.core.reduction.plan import Assignment, Plan
 from annotator_app.core.reduction.stimulus import Stimulus
@@ -85,19 +85,31 @@ class _Session:
     def run(self, evidence: Evidence) -> Simulation:
         looking: list[tuple[Assignment, bool]] = []
         queue: deque[Assignment] = deque()
+        counts = {"search": dict(evidence.tallies), "confirm": dict(evidence.panels)}
+        evidence = replace(evidence, tallies=counts["search"], panels=counts["confirm"])
+
+        def count(place: Assignment, change: Tally) -> Tally:
+            """In place: a copy for each answer would take longer with every node."""
+            tallies = counts[place.purpose]
+            tallies[place.stimulus] = tally = tallies.get(place.stimulus, NO_ANSWERS).plus(change)
+            return tally
+
+        has_news = True
         while True:
-            if len(looking) < self.room and not queue:
-                plan = self.strategy.plan(evidence)
+            if len(looking) < self.room and not queue and (has_news or not looking):
+                plan, has_news = self.strategy.plan(evidence), not self.strategy.fixed_panels
                 queue.extend(plan.queue())
                 if not queue and not looking:
                     return Simulation(plan, evidence)
             if len(looking) < self.room and queue:
                 place = queue.popleft()
                 looking.append((place, self._ask(place.stimulus)))
-                evidence = evidence.adding(place.stimulus, _SENT, place.purpose)
+                count(place, _SENT)
                 continue
-            (stimulus, purpose), right = looking.pop(self.random.randrange(len(looking)))
-            evidence = evidence.adding(stimulus, _RIGHT if right else _WRONG, purpose)
+            place, right = looking.pop(self.random.randrange(len(looking)))
+            tally = count(place, _RIGHT if right else _WRONG)
+            # A plan for fixed panels changes only when one of them is full.
+            has_news |= tally.answered >= self.strategy.settings.panel
 
     def _ask(self, stimulus: Stimulus) -> bool:
         self.asked += 1

@@ -111,7 +111,7 @@ def apply_cut(parent: Stimulus, cut: str, rules: Rules) -> Stimulus | None:
     return Stimulus(x, y, parent.extent - strip, side, parent.frames)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def family(parent: Stimulus, rules: Rules) -> tuple[tuple[str, Stimulus], ...]:
     """`Stimulus.children` as shared (cut, child) pairs, for code that walks the DAG often."""
     cuts = (*SPATIAL_CUTS, *(f"drop{frame}" for frame in parent.frames))

@@ -20,6 +20,7 @@ EXPLORATORY = "† Exploratory: not from a fixed panel."
 ROLE_COLOURS = {"super_minimal": GREY, "minimal": GREEN, "spatial": BLUE, "temporal": ORANGE}
 STATE_COLOURS = {"minimal": GREEN, "recognised": BLUE, "unrecognised": RED}
 ROW, INCHES_PER_UNIT = 2.9, 0.36  # A frame is one unit wide and high.
+MARGIN = 0.4  # Inches above the tree for its title, and below it for the key.
 COLUMN_INCHES = 0.74  # A two-frame family then fills a page's width.
 
 
@@ -121,8 +122,10 @@ def tree_figure(title: str, nodes: Sequence[Drawn]) -> Figure:
         7.0, *(abs(x) + _width(n) / 2 for n, (x, _) in zip(nodes, places, strict=True))
     )
     bottom = min(y for _, y in places) - 1.9
-    figure = new_figure(2 * half_width * INCHES_PER_UNIT, (0.9 - bottom) * INCHES_PER_UNIT + 0.7)
-    axes = figure.subplots()
+    drawing = (0.2 - bottom) * INCHES_PER_UNIT
+    height = drawing + 2 * MARGIN
+    figure = Figure((2 * half_width * INCHES_PER_UNIT + MARGIN / 2, height))
+    axes = figure.add_axes((0, MARGIN / height, 1, drawing / height))  # A layout would draw twice.
     for node, (x, y) in zip(nodes, places, strict=True):
         _draw_node(axes, node, x, y)
         if node.parent is not None:
@@ -133,7 +136,7 @@ def tree_figure(title: str, nodes: Sequence[Drawn]) -> Figure:
     axes.set_axis_off()
     key = "Solid: spatial cut. Dashed: frame dropped. Green: result. Blue: recognised. Orange: not."
     marks = f"\n{EXPLORATORY}" * any(node.exploratory for node in nodes)
-    figure.supxlabel(key + marks, color=GREY, size=7)
+    figure.supxlabel(key + marks, y=0.08 / height, color=GREY, size=7)
     return figure
 
 
@@ -168,4 +171,4 @@ def _draw_node(axes: Axes, node: Drawn, x: float, y: float) -> None:
     weight = 2.5 if node.state == "minimal" else 1.0
     axes.add_patch(Rectangle((left, y - 1), count, 1, fill=False, ec=colour, lw=weight))
     caption = node.caption + " †" * node.exploratory
-    axes.text(x, y - 1.12, caption, ha="center", va="top", size=6.5, in_layout=False)
+    axes.text(x, y - 1.12, caption, ha="center", va="top", size=6.5)
