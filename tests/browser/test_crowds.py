@@ -3,17 +3,20 @@
 import re
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Batch
 from annotator_app.models.recruiting import Campaign
+from annotator_app.models.visits import Gap, Participant
 from annotator_app.services.recruiting import wake
 from tests.fakes import prolific
 from tests.fakes.mturk import FakeMTurk
 from tests.support.crowds import TERMS, Lab, labelled_video, recognition_study
 from tests.support.editor import EditorPage
 from tests.support.factories import square
+from tests.support.studies import link_of, live_study
 from tests.support.videos import ready_video
 
 
@@ -142,6 +145,17 @@ def test_a_batch_is_done_inside_mturks_frame_without_cookies(page, new_page, pro
     assert [(c.worker, c.amount) for c in fake.books] == [("AWORKER1", 40)]
     assert Annotation.objects.get(status="submitted").scores["gold"] > 0.9
     assert Annotation.objects.get(status="submitted").labelled_frames == [10, 40]
+
+
+def test_a_browser_tells_a_restored_server_when_it_last_came(new_page, project):
+    link, theirs, start = link_of(live_study(project)), new_page(), timezone.now()
+    theirs.goto(link)
+    click(theirs, "I agree")
+    expect(theirs.get_by_role("button", name="Start")).to_be_visible()
+    Gap.objects.create(start=start, end=timezone.now())
+    theirs.goto(link)
+    expect(theirs.get_by_role("button", name="Start")).to_be_visible()
+    assert Participant.objects.get().has_lost_exposures
 
 
 def outline_the_dog(editor):
