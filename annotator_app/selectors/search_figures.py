@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator_app.core.reduction import describe_cut
+from annotator_app.core.reduction import describe_cut, is_temporal
 from annotator_app.core.results.summary import rate_text
 from annotator_app.core.sheets import from_sheet
 from annotator_app.models.searches import Node, NodeClip, Search
@@ -29,7 +29,7 @@ def family_file(result: Node, file_format: str) -> bytes:
         Member(
             frames=frames[row["id"]],
             role=role,
-            label=describe_cut(row["cut"]) if role != "minimal" else name,
+            label=name if role == "minimal" else _cut_from(found.node, row["cut"]),
             rate=row["rate"],
             interval=row["interval"],
             answers=row["right"] + row["wrong"] + row["ungraded"],
@@ -38,6 +38,13 @@ def family_file(result: Node, file_format: str) -> bytes:
         for role, row in rows
     ]
     return figure_bytes(family_figure(members, result.search.threshold), file_format)
+
+
+def _cut_from(result: Row, cut: str) -> str:
+    """The figure shows no root, so a dropped frame is numbered among the result's own."""
+    if is_temporal(cut):
+        cut = f"drop{result['frames'].index(int(cut.removeprefix('drop')))}"
+    return describe_cut(cut)
 
 
 def _frames_of(nodes: list[int]) -> dict[int, np.ndarray]:

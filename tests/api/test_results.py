@@ -148,6 +148,14 @@ def test_a_result_is_drawn_beside_each_of_its_children(api, study):
     assert api.get(f"/api/v1/nodes/{child.pk}/family.svg").status_code == 409
 
 
+def test_a_published_family_is_drawn_with_its_untested_child(api, project, run_jobs):
+    upload(api, project, families_zip())
+    run_jobs()
+    result = Node.objects.get(result="minimal", side=10)
+    figure = api.get(f"/api/v1/nodes/{result.pk}/family.svg").content.decode()
+    assert "<!-- Top right" in figure and "<!-- Frame 1" in figure and "Whiskers" not in figure
+
+
 def test_the_pages_lead_from_a_draft_to_a_figure(client, owner, study):
     client.force_login(owner)
     search = small_search(study)

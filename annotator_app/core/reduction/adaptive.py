@@ -59,11 +59,12 @@ class _Search:
         self.tallies = {node: tally for node, tally in evidence.tallies.items() if any(tally)}
         self.total = Tally(*map(sum, zip(NO_ANSWERS, *self.tallies.values(), strict=True)))
         # A full fresh panel is evidence too. A result that it refutes is never a result again.
-        self.refuted = [
-            node
-            for node in evidence.confirming
-            if strategy.confirmation(node, evidence) == "refuted"
-        ]
+        self.refuted = strategy.refuted(evidence)
+        self.panel_verdicts = {
+            node: evidence.panel(node).verdict(self.settings.panel, self.settings.threshold)
+            for result in self.refuted
+            for node in (result, *self.children(result))
+        }
         for node in evidence.panels:
             if any(pooled := evidence.pooled(node, self.settings.panel)):
                 self.tallies[node] = pooled
@@ -162,6 +163,12 @@ class _Search:
             self.taken.add(node)
         return True
 
+    def is_refuted(self, node: Stimulus) -> bool:
+        """Whether the panels that refuted a result would refute this node too."""
+        verdict = self.panel_verdicts.get
+        contradicted = verdict(node) is False or any(map(verdict, self.children(node)))
+        return contradicted or any(_alike(node, result) for result in self.refuted)
+
     def descend(
         self, node: Stimulus, start: Stimulus, jumps: int, dead_ends: set[Stimulus]
     ) -> Stimulus | None:
@@ -170,7 +177,7 @@ class _Search:
             return None
         likely = self.likely_children(node) if jumps else []
         if not likely:
-            return None if any(_alike(node, result) for result in self.refuted) else node
+            return None if self.is_refuted(node) else node
         for child in likely:
             if end := self.descend(child, start, jumps - (child not in self.tallies), dead_ends):
                 return end

@@ -51,7 +51,7 @@ class Strategy(ABC):
     def plan(self, evidence: Evidence) -> Plan:
         progress = self.progress(evidence)
         confirming = sorted(evidence.confirming, key=lambda stimulus: stimulus.key)
-        confirmations = {result: self.confirmation(result, evidence) for result in confirming}
+        confirmations = {result: self._confirmation(result, evidence) for result in confirming}
         panels = [node for result in confirming for node in (result, *self.children(result))]
         lacking = self.lacking(panels, evidence.panel)
         places = {Assignment(node, "confirm"): count for node, count in lacking.items()}
@@ -93,7 +93,7 @@ class Strategy(ABC):
             return "done"
         return "root_unrecognised" if progress.verdict(self.root) is False else "exhausted"
 
-    def confirmation(self, result: Stimulus, evidence: Evidence) -> Confirmation:
+    def _confirmation(self, result: Stimulus, evidence: Evidence) -> Confirmation:
         """Confirmed if a fresh panel recognises the result, and none recognises a child."""
         own, *children = (
             evidence.panel(node).verdict(self.settings.panel, self.settings.threshold)
@@ -105,7 +105,9 @@ class Strategy(ABC):
 
     def refuted(self, evidence: Evidence) -> frozenset[Stimulus]:
         results = evidence.confirming
-        return frozenset(node for node in results if self.confirmation(node, evidence) == "refuted")
+        return frozenset(
+            node for node in results if self._confirmation(node, evidence) == "refuted"
+        )
 
     def _lay_out(
         self, evidence: Evidence, progress: Progress, panels: list[Stimulus]
@@ -122,7 +124,7 @@ class Strategy(ABC):
     def _state(self, stimulus: Stimulus, evidence: Evidence, progress: Progress) -> State:
         if stimulus in evidence.pruned:
             return "pruned"
-        if stimulus in progress.found and self.confirmation(stimulus, evidence) != "refuted":
+        if stimulus in progress.found and self._confirmation(stimulus, evidence) != "refuted":
             return "minimal"
         if not evidence.tally(stimulus).asked + evidence.panel(stimulus).asked:
             return "untested"

@@ -183,6 +183,20 @@ def test_a_result_that_is_narrowly_refuted_is_not_found_again():
     assert result.stimulus != refuted and is_minimal(result.stimulus)
 
 
+def test_the_next_result_is_no_parent_of_the_child_that_refuted_the_last():
+    def unblurred(stimulus):
+        return sharp(stimulus) and stimulus.pitch < 1.1
+
+    first = simulate(SMALL, unblurred)
+    [refuted] = first.minimal
+    lucky = refuted.children()["TL"]
+    panels = {child: Tally(0, 30) for child in refuted.children().values()}
+    panels |= {refuted: Tally(30, 0), lucky: Tally(16, 14)}
+    evidence = replace(first.evidence, confirming=frozenset([refuted]), panels=panels)
+    [result] = resume(make_strategy("adaptive", SMALL), evidence, unblurred).results
+    assert lucky not in result.stimulus.children().values()
+
+
 def test_a_refuted_result_of_the_paper_strategy_is_no_longer_shown_as_likely():
     first = simulate(SMALL, sharp, "paper")
     [wrong] = first.minimal
