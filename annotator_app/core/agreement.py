@@ -39,7 +39,7 @@ class Sighting:
 
 
 def sightings(labelling: Labelling, frames: Sequence[int]) -> dict[int, list[Sighting]]:
-    """Who is in view on each of some frames, in order. An outline goes before a box of the same track."""
+    """Who is in view on each frame. They must be in order. An outline goes before a box."""
     found: dict[int, list[Sighting]] = {frame: [] for frame in frames}
     for track in labelling.tracks:
         near = track.while_present(frames)
