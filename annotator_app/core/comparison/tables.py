@@ -54,7 +54,7 @@ def summarise(rows: Sequence[Row], progress: Callable[[float], None]) -> Json:
 
 def _percent(values: np.ndarray) -> Estimate | None:
     found = estimate(100 * values)
-    return found and {key: value and round(value, 2) for key, value in found.items()}
+    return found and {key: value and round(value, 4) for key, value in found.items()}
 
 
 def _weights(marks: Sequence[Marks]) -> np.ndarray:

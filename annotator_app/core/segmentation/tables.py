@@ -36,7 +36,7 @@ def tables(results: Results) -> dict[str, Any]:
 
 
 def percent(value: Any) -> float | None:
-    return None if np.isnan(value) else round(100 * float(value), 2)
+    return None if np.isnan(value) else round(100 * float(value), 4)
 
 
 def _recognition(results: Results) -> dict[str, Any] | None:

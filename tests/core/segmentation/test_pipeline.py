@@ -84,7 +84,7 @@ def test_every_model_learns_what_train_has_and_scores_zero_on_what_it_lacks(run)
         assert min(accuracy.values()) > 80
     assert nothing["accuracy"]["pair"] == 25 and nothing["foreground_iou"] == 0
     for model in scores["recognition"]["models"].values():
-        assert model["accuracy"] == {"actor": 66.67, "action": 100, "pair": 66.67}
+        assert model["accuracy"] == {"actor": 66.6667, "action": 100, "pair": 66.6667}
 
 
 def test_stored_confusions_are_those_of_the_label_maps_pixel_by_pixel(run):
