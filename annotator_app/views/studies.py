@@ -34,13 +34,14 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         finished=Count("pk", filter=Q(stage="done")),
         failed_check=Count("pk", filter=Q(failed_check=True)),
     )
+    demand = demand_of(row)
     return _study_page(
         request,
         row,
         "study",
         searches=searches_in(row).select_related(None).prefetch_related("action_type"),
-        demand=demand_of(row),
-        expected=expected_visits(row),
+        demand=demand,
+        expected=0 if demand.finished else expected_visits(row),
         people=people,
         probes=probe_report(row),
         paid=is_paid(row),

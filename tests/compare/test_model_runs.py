@@ -15,7 +15,7 @@ from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.searches import Search
 from annotator_app.selectors.nodes import node_frames
 from annotator_app.selectors.results import Results
-from annotator_app.services.model_runs import material_of
+from annotator_app.services.model_runs import execute_model_run, material_of
 from tests.support.results import WORDS, run_to_end, small_search
 from tests.support.video_models import OWN, examples_zip, published_study, sharp_eyed
 
@@ -106,6 +106,19 @@ def test_a_search_by_people_is_shown_beside_the_model_s(start, study):
     [pair] = start("sharp", negatives=0)[1]["result"]["searches"]
     assert (pair["people"]["clip"], pair["people"]["side"]) == (f"node-{found.pk}", found.side)
     assert (pair["model"]["side"], pair["model"]["frames"]) == (17, 2)
+
+
+def test_a_run_says_how_far_its_search_is_and_why_it_skips_a_test(start, study, client, owner):
+    study.searches.all().delete()
+    run_to_end(small_search(study, strategy="paper"))
+    run, reports = ModelRun.objects.get(pk=start("sharp", negatives=0)[1]["id"]), []
+    client.force_login(owner)
+    page = client.get(f"/model-runs/{run.pk}/").text
+    assert "made without negatives" in page and "1 minimal video (" in page
+
+    execute_model_run(run=run, progress=lambda *report: reports.append(report))
+    shares = [share for share, message in reports if "down to" in message]
+    assert shares == sorted(shares) and len(set(shares)) > 1
 
 
 def test_uploaded_scores_give_what_the_callable_gives(api, start, run_jobs):

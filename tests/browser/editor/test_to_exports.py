@@ -111,6 +111,7 @@ def test_a_long_video_is_labelled_sent_back_corrected_accepted_and_exported(
     eats_from = label_from_the_keyboard(annotator)
     with annotator.page.expect_navigation(url="**/next/*"):
         annotator.press("Control+Enter")
+    expect(annotator.page.get_by_role("link", name="Split into train and test")).to_be_visible()
 
     link = f"?annotation={video.annotations.get().pk}"
     reviewer = EditorPage(new_page(owner)).open(video, f"{link}&frame=150")
