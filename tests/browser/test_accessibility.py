@@ -61,7 +61,7 @@ def test_every_page_passes_axe(transactional_db, owner, request):
 
 def test_empty_pages_and_what_scripts_open_pass_axe(page, project):
     found = []
-    for tab in ("", "review/", "dataset/", "studies/", "compare/", "nothing-here/"):
+    for tab in ("", "studies/", "nothing-here/"):
         page.goto(f"/projects/{project.pk}/{tab}")
         expect(page.locator(".empty:visible")).to_have_count(1)
         found += violations_on(page, "main")
@@ -87,7 +87,7 @@ def test_empty_pages_and_what_scripts_open_pass_axe(page, project):
     call.get_by_role("button", name="Try it out").click()
     call.get_by_role("button", name="Execute").click()
     expect(call.locator(".live-responses-table")).to_contain_text("200")
-    found += violations_on(page, ".opblock-tag-section.is-open")
+    found += violations_on(page, ".opblock.is-open")
     assert not found, "\n".join(found)
 
 

@@ -47,6 +47,7 @@ def test_reviewing_and_editing_the_taxonomy(page, project):
     video = ready_video(project)
     work = annotate(video, [track()], status="submitted", user=member(project, "annotator"))
     page.goto(f"/videos/{video.pk}/review/")
+    press(page, "Skip to the content", "link")
     tab_to(page.get_by_label("Comment"), "Enter", text="Tighter")
     expect(page.locator(".comment")).to_contain_text("Tighter")
     expect(page.get_by_label("Comment")).to_be_focused()  # Though the page was loaded again.
@@ -57,6 +58,7 @@ def test_reviewing_and_editing_the_taxonomy(page, project):
     expect(page.locator("section:has(.badge.accepted)")).to_be_focused()
 
     page.goto(f"/projects/{project.pk}/settings/taxonomy/")
+    press(page, "Skip to the content", "link")
     press(page, "Remove climbing")
     expect(page.get_by_role("button", name="Remove crawling")).to_be_focused()
     tab_to(page.get_by_label("adult-crawling", exact=True), *["ArrowDown"] * 2, "Space", "Enter")

@@ -62,7 +62,7 @@ def test_a_search_is_picked_and_the_study_opened(page, project):
     expect(page.locator(".node").first).to_contain_text("50 px, 3 frames")
     search = Search.objects.get()
     assert (search.x, search.y, search.extent, search.video_frames) == (5, 24, 50, [1, 4, 11])
-    page.get_by_role("link", name="Overview", exact=True).click()
+    page.get_by_role("link", name="Pilot").click()
     page.get_by_role("button", name="Open with a plain link").click()
     expect(page.locator("#link")).to_contain_text(link_of(search.study))
 

@@ -41,5 +41,6 @@ def test_the_taxonomy_editor_renames_and_adds(page, project):
     page.keyboard.type("horse")
     page.locator("tbody tr").last.get_by_role("checkbox").nth(6).check()
     page.get_by_role("button", name="Save").click()
+    expect(page.locator(".toasts")).to_contain_text("saved")
     expect(page.get_by_label("horse-running", exact=True)).to_be_checked()
     assert work.tracks.get().actor == "hound"

@@ -3,6 +3,10 @@
 from playwright.sync_api import expect
 
 MOST_TABS = 150
+KEY_TOWARDS = """(control) => {
+  const where = document.activeElement.compareDocumentPosition(control);
+  return where && (where & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab");
+}"""
 SHOWS_FOCUS = """(control) => [null, "::after"].some((part) => {
   const style = getComputedStyle(control, part);
   const outlined = style.outlineStyle !== "none" && parseFloat(style.outlineWidth) > 0;
@@ -16,9 +20,9 @@ def tab_to(control, *keys, text=""):
     expect(control).to_be_enabled()
     handle = control.element_handle()
     for _ in range(MOST_TABS):
-        if handle.evaluate("(control) => control === document.activeElement"):
+        if not (key := handle.evaluate(KEY_TOWARDS)):
             break
-        keyboard.press("Tab")
+        keyboard.press(key)
     else:
         raise AssertionError(f"Tab never reaches {control}")
     assert handle.evaluate(SHOWS_FOCUS), f"Nothing shows that {control} has the focus"

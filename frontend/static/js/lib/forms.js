@@ -19,7 +19,7 @@ import { messageOf, toast, toastError } from "./toast.js";
  * @param {HTMLFormElement} form
  * @param {Element | null} [submitter]
  */
-export function formValues(form, submitter) {
+function formValues(form, submitter) {
   /** @type {Record<string, any>} */
   const values = {};
   for (const field of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
