@@ -13,12 +13,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
+from annotator_app.api.downloads import FollowedSerializer
 from annotator_app.api.exports import (
     FORMAT,
     ZIP,
     ExportOptionsSerializer,
     ExportView,
-    FollowedSerializer,
 )
 from annotator_app.api.fields import row_id
 from annotator_app.api.files import label_map_response

@@ -11,14 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
-from annotator_app.api.fields import row_id
-from annotator_app.api.files import download
-from annotator_app.api.jobs import JobSerializer
+from annotator_app.api.downloads import FollowedSerializer, FollowedView
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.annotations import Annotation
-from annotator_app.models.jobs import Job
 from annotator_app.models.projects import Project
-from annotator_app.services.downloads import expect_download, follow_download, refuse_download
 from annotator_app.services.exports import ExportOptions, ProjectExport, export_project
 
 FORMAT = OpenApiParameter("format_name", str, OpenApiParameter.PATH, enum=list(FORMATS))
@@ -44,14 +40,6 @@ class ExportOptionsSerializer(serializers.Serializer[Any]):
     mapping = MappingField(default=dict, help_text='For A2D: {"fox-trotting": "dog-running"}')
 
 
-class FollowedSerializer(serializers.Serializer[Any]):
-    job = row_id(required=False, help_text="From `POST /projects/{id}/downloads/`.")
-
-
-class NewDownloadSerializer(serializers.Serializer[Any]):
-    title = serializers.CharField(max_length=100, default="Export")
-
-
 class FormatSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
@@ -59,36 +47,13 @@ class FormatSerializer(serializers.Serializer[Any]):
     options = serializers.ListField(child=serializers.CharField())
 
 
-class ExportView(ApiView):
-    job: Job | None = None
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if job_id := self.parse_query(FollowedSerializer).get("job"):
-            self.job = self.find_own(Job, job_id)
-
-    def handle_exception(self, exc: Exception) -> Response:
-        if self.job:
-            refuse_download(job=self.job, error=exc)
-        return super().handle_exception(exc)
-
+class ExportView(FollowedView):
     def export(self, project: Project, format_name: str, **more: Any) -> ProjectExport:
         options = ExportOptions(**self.parse_query(ExportOptionsSerializer))
         return export_project(project=project, format=format_name, options=options, **more)
 
     def as_zip(self, export: ProjectExport, name: str) -> HttpResponseBase:
-        job = self.job
-        chunks = follow_download(job=job, chunks=export.chunks) if job else export.chunks()
-        return download(chunks, f"{name}-{export.format.name}.zip")
-
-
-class Downloads(ApiView):
-    @extend_schema(request=NewDownloadSerializer, responses={201: JobSerializer})
-    def post(self, request: Request, project_id: int) -> Response:
-        """A job by which to follow and cancel an export. Give it to the export within 30 s."""
-        project, title = self.find(Project, project_id), self.parse(NewDownloadSerializer)["title"]
-        job = expect_download(project=project, user=self.user, title=title)
-        return Response(JobSerializer(job).data, status=201)
+        return self.stream(export.chunks, f"{name}-{export.format.name}.zip")
 
 
 class ProjectExportView(ExportView):
@@ -128,7 +93,6 @@ class FormatList(ApiView):
 PROJECT = "projects/<int:project_id>/export/<slug:format_name>/"
 urlpatterns = [
     path("formats/", FormatList.as_view(), name="formats"),
-    path("projects/<int:project_id>/downloads/", Downloads.as_view(), name="downloads"),
     path(PROJECT, ProjectExportView.as_view(), name="export"),
     path(f"{PROJECT}report/", ProjectExportPreview.as_view(), name="export-report"),
     path(

@@ -1,5 +1,6 @@
 """A study's results: its summary, figures and downloads."""
 
+from functools import partial
 from typing import Any
 
 from django.http import Http404
@@ -11,9 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
+from annotator_app.api.downloads import FollowedSerializer, FollowedView
 from annotator_app.api.files import A_FILE, download
 from annotator_app.core.errors import ConflictError
-from annotator_app.core.formats.archives import zip_chunks
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors import result_files, search_figures
@@ -96,12 +97,12 @@ def _require_figure_format(kind: str) -> None:
         raise Http404
 
 
-class TrialsTable(ApiView):
-    @extend_schema(responses=A_FILE)
+class TrialsTable(FollowedView):
+    @extend_schema(parameters=[FollowedSerializer], responses=A_FILE)
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """One row for each answer, with participants under pseudonyms. Streamed."""
-        rows = result_files.trials_csv(self.find(Study, study_id))
-        return download(rows, f"study-{study_id}-trials.csv")
+        table = partial(result_files.trials_csv, self.find(Study, study_id))
+        return self.stream(table, f"study-{study_id}-trials.csv")
 
 
 class NodesTable(ApiView):
@@ -112,12 +113,12 @@ class NodesTable(ApiView):
         return download(rows, f"study-{study_id}-nodes.csv")
 
 
-class Stimuli(ApiView):
-    @extend_schema(responses=A_FILE)
+class Stimuli(FollowedView):
+    @extend_schema(parameters=[FollowedSerializer], responses=A_FILE)
     def get(self, request: Request, study_id: int) -> HttpResponseBase:
         """Every stimulus as a GIF and as lossless frames. Streamed."""
-        archive = zip_chunks(result_files.stimulus_files(self.find(Study, study_id)))
-        return download(archive, f"study-{study_id}-stimuli.zip")
+        archive = partial(result_files.stimuli_zip, self.find(Study, study_id))
+        return self.stream(archive, f"study-{study_id}-stimuli.zip")
 
 
 _STUDY = "studies/<int:study_id>"

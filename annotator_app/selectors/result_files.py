@@ -1,13 +1,16 @@
 """A study's results as files: tidy tables, and the stimuli."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
+import numpy as np
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from annotator_app.core.batching import batched
+from annotator_app.core.formats.archives import zip_chunks
 from annotator_app.core.formats.writing import Entry
 from annotator_app.core.reduction import to_gif
 from annotator_app.core.sheets import from_sheet
@@ -18,6 +21,8 @@ from annotator_app.models.studies import Study
 from annotator_app.models.visits import Response
 from annotator_app.selectors.nodes import rated_nodes
 from annotator_app.selectors.results import Row
+
+Progress = Callable[[float], None]
 
 _TRIAL_COLUMNS = {
     "trial": "pk",
@@ -45,15 +50,28 @@ _NODE_COLUMNS = (
 )
 
 
-def trials_csv(study: Study) -> Iterator[str]:
+def trials_csv(study: Study, progress: Progress) -> Iterator[bytes]:
     """One row for each answer, excluded ones too. People appear by pseudonym only."""
-    responses = Response.objects.filter(node__search__study=study).order_by("pk")
-    stored = responses.values_list(*_TRIAL_COLUMNS.values(), "playback").iterator(5_000)
+    responses = Response.objects.filter(node__search__study=study)
+    stored = _read(responses, [*_TRIAL_COLUMNS.values(), "playback"], 2_000, progress)
     rows = (
         (*row, time.isoformat(), *map(playback.get, _PLAYBACK_COLUMNS), _frame_ms(playback))
         for *row, time, playback in stored
     )
-    return csv_chunks([*_TRIAL_COLUMNS, *_PLAYBACK_COLUMNS, "median_frame_ms"], rows)
+    header = [*_TRIAL_COLUMNS, *_PLAYBACK_COLUMNS, "median_frame_ms"]
+    return map(str.encode, csv_chunks(header, rows))
+
+
+def _read(
+    rows: QuerySet[Any], columns: Sequence[str], at_once: int, progress: Progress
+) -> Iterator[tuple[Any, ...]]:
+    """In the order of their ids. No query stays open, or SQLite could not store the progress."""
+    ids = np.fromiter(rows.values_list("pk", flat=True).iterator(at_once), np.int64)
+    ids.sort()
+    for start in range(0, len(ids), at_once):
+        progress(start / len(ids))
+        some = rows.model.objects.filter(pk__in=ids[start : start + at_once].tolist())
+        yield from some.order_by("pk").values_list(*columns)
 
 
 def _frame_ms(playback: dict[str, Any]) -> float | None:
@@ -89,14 +107,18 @@ def _node_cells(search: Search, row: Row) -> list[object]:
     ]
 
 
-def stimulus_files(study: Study) -> Iterator[Entry]:
+def stimuli_zip(study: Study, progress: Progress) -> Iterator[bytes]:
+    return zip_chunks(_stimulus_files(study, progress))
+
+
+def _stimulus_files(study: Study, progress: Progress) -> Iterator[Entry]:
     """Each stimulus as people saw it (GIF), and its frames in their native pixels (PNG)."""
     yield Entry("nodes.csv", (chunk.encode() for chunk in nodes_csv(study)))
     searches = _searches(study)
     clips = NodeClip.objects.filter(node__search__study=study).exclude(node__state="")
     fields = ("node", "node__search", "node__result", "count", "hz", "pixels", "sheet")
-    stored = clips.exclude(node__search__kind=Search.Kind.CONFIRMATION).values_list(*fields)
-    for node, search, result, count, hz, pixels, sheet in stored.order_by("node").iterator(50):
+    clips = clips.exclude(node__search__kind=Search.Kind.CONFIRMATION)
+    for node, search, result, count, hz, pixels, sheet in _read(clips, fields, 50, progress):
         if search not in searches:  # Added while this download ran.
             continue
         folder = f"{search}-{slugify(searches[search].name)[:60]}"

@@ -109,6 +109,16 @@ def test_trials_are_tidy_pseudonymous_and_guarded(study, get):
     assert (odd["object"], odd["search_name"]) == ("'=cmd()", "'=SUM(A1)")
 
 
+@pytest.mark.parametrize("name", ["trials.csv", "stimuli.zip"])
+def test_a_long_download_can_be_followed_as_a_job(api, study, name):
+    answer_once(small_search(study), "one")
+    job = api.post(f"/api/v1/projects/{study.project_id}/downloads/", {}).json()["id"]
+    sending = api.get(f"/api/v1/studies/{study.pk}/{name}?job={job}")
+    assert api.get(f"/api/v1/jobs/{job}/").json()["status"] == "running"
+    assert sending.getvalue()
+    assert api.get(f"/api/v1/jobs/{job}/").json()["status"] == "done"
+
+
 def test_methods_give_the_real_settings(study, get):
     settings = {"panel": 12, "rate_hz": 4, "display_px": 150, "crop_rule": "side"}
     search = small_search(study, strategy="paper", greyscale=False, **settings)
