@@ -6,6 +6,7 @@ from django.db.models import Q
 from annotator_app.core import labels
 from annotator_app.core.labels import wire
 from annotator_app.models.base import Binnable, FastDecoder, FastEncoder
+from annotator_app.models.bulk import json_text
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
 
@@ -72,6 +73,7 @@ class Track(models.Model):
     """The stored form of `core.labels.Track`. `number` is the id that users see."""
 
     PROJECT = "annotation__video__project"
+    PACKED = "number actor boxes actions outlines summary"
 
     annotation = models.ForeignKey(
         Annotation, models.CASCADE, related_name="tracks", db_index=False
@@ -100,6 +102,11 @@ class Track(models.Model):
             boxes=track.boxes.to_bytes(),
             summary=[[row.action, row.frames, round(row.area, 1)] for row in summary],
         )
+
+    def packed(self) -> tuple[object, ...]:
+        """The fields of `PACKED`, as `insert_rows` takes them."""
+        texts = map(json_text, (self.actions, self.outlines, self.summary))
+        return self.number, self.actor, self.boxes, *texts
 
     def to_core(self) -> labels.Track:
         return labels.Track(

@@ -1,6 +1,7 @@
 """Creating annotations and changing what they hold."""
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,6 +13,7 @@ from annotator_app.core.labels import Labelling
 from annotator_app.core.labels.checks import check_labelling, label_problems
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.annotations import OPEN, Annotation, AuthorKind, Revision, Status, Track
+from annotator_app.models.bulk import insert_rows
 from annotator_app.models.projects import Role, at_least
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
@@ -24,17 +26,26 @@ from annotator_app.services.webhooks import annotations_accepted
 
 TRACK_CONTENT = ["actor", "actions", "outlines", "boxes", "summary"]
 
+Packed = list[tuple[object, ...]]
+
 
 def require_valid_labels(labelling: Labelling, taxonomy: Taxonomy) -> None:
     if problems := list(label_problems(labelling, taxonomy)):
         raise InputError(" ".join(problems[:3]), {"problems": problems[:100]})
 
 
+def pack_tracks(annotation: Annotation, labelling: Labelling) -> Packed:
+    return [Track.of(annotation, track).packed() for track in labelling.tracks]
+
+
 @transaction.atomic(savepoint=False)
-def store_annotations(*, pairs: Sequence[tuple[Annotation, Labelling]]) -> None:
+def store_annotations(
+    *, pairs: Sequence[tuple[Annotation, Labelling]], packed: Iterable[Packed] | None = None
+) -> None:
     """Save new annotations, whose labellings the caller has checked, in a few queries.
 
-    One with the status `accepted` takes the place of its video's accepted annotation.
+    One with the status `accepted` takes the place of its video's accepted annotation. A caller with
+    many can `pack_tracks` beforehand, so that other writers do not wait for that.
     """
     now = timezone.now()
     for annotation, labelling in pairs:
@@ -46,8 +57,9 @@ def store_annotations(*, pairs: Sequence[tuple[Annotation, Labelling]]) -> None:
     accepted = [a.video_id for a, _ in pairs if a.status == Status.ACCEPTED]
     make_way(video_ids=accepted)
     Annotation.objects.bulk_create([annotation for annotation, _ in pairs], batch_size=500)
-    tracks = (Track.of(a, track) for a, labelling in pairs for track in labelling.tracks)
-    Track.objects.bulk_create(tracks, batch_size=500)
+    owners = zip(pairs, packed or starmap(pack_tracks, pairs), strict=True)
+    rows = ((annotation.pk, *row) for (annotation, _), tracks in owners for row in tracks)
+    insert_rows(Track(), f"annotation {Track.PACKED}", rows)
     refresh_video_labels(video_ids=accepted)
     annotations_accepted(annotations=[a for a, _ in pairs if a.status == Status.ACCEPTED])
 

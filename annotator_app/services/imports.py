@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
@@ -31,7 +31,7 @@ from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.access import require_role, role_of
 from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index, require_frames
-from annotator_app.services.annotations import store_annotations
+from annotator_app.services.annotations import Packed, pack_tracks, store_annotations
 from annotator_app.services.imported_videos import (
     BATCH,
     describe_videos,
@@ -59,11 +59,18 @@ class ImportOptions:
     skip_missing: bool = False
 
 
+class Listed(NamedTuple):
+    pk: int
+    name: str
+    code: str
+
+
 @dataclass
 class _Item:
     found: FoundVideo
     video: Video
     labelling: Labelling
+    packed: Packed
 
 
 def import_files(
@@ -88,7 +95,7 @@ def import_files(
             options.format,
             predictions_wanted=bool(options.model),
         )
-        catalogue = Catalogue(project.videos.exclude(status=VideoStatus.FAILED))
+        catalogue = _catalogue(project)
         chosen = _chosen_video(project, catalogue, found, options.video)
         taxonomy = rename(found, project.taxonomy, options.mapping, options.add_labels)
         media = Media(source, masks=entry.name == "davis")
@@ -101,7 +108,9 @@ def import_files(
                 where = prepare_video(
                     project=project, name=video.name, files=where, undo=undo, progress=step
                 )
-            items.append(_Item(video, where, fit(found, video, _target(where, options))))
+            labelling = fit(found, video, _target(where, options))
+            packed = pack_tracks(Annotation(video=where), labelling)
+            items.append(_Item(video, where, labelling, packed))
         _refuse_repeats(items)
         for new in (item.video for item in items if item.video.pk is None):
             require_stored(filename=new.filename, sha256=new.sha256)
@@ -119,9 +128,15 @@ def import_files(
     return report
 
 
+def _catalogue(project: Project) -> Catalogue[Listed]:
+    """Names only: whole rows would take half a second in a project of 38,000 videos."""
+    videos = project.videos.exclude(status=VideoStatus.FAILED)
+    return Catalogue(map(Listed._make, videos.values_list(*Listed._fields)))
+
+
 def _chosen_video(
-    project: Project, videos: Catalogue[Video], found: Found, name: str
-) -> Video | None:
+    project: Project, videos: Catalogue[Listed], found: Found, name: str
+) -> Listed | None:
     """The video that the user named. Only the part of the files that is about it is kept."""
     if not name:
         return None
@@ -135,7 +150,7 @@ def _chosen_video(
 
 
 def _locate(
-    found: Found, chosen: Video | None, videos: Catalogue[Video], media: Media, skip_missing: bool
+    found: Found, chosen: Listed | None, videos: Catalogue[Listed], media: Media, skip_missing: bool
 ) -> list[tuple[FoundVideo, Video | list[File]]]:
     """For each video in the files: the project's video, or else its own files."""
     located, missing = [], []
@@ -150,7 +165,8 @@ def _locate(
             missing.append(video)
     if missing or not located:
         raise UnknownVideosError.about(missing or found.videos, len(found.videos))
-    return located
+    rows = Video.with_binned.in_bulk([w.pk for _, w in located if isinstance(w, Listed)])
+    return [(video, rows[w.pk] if isinstance(w, Listed) else w) for video, w in located]
 
 
 def _target(video: Video, options: ImportOptions) -> Target:
@@ -196,7 +212,7 @@ def _store(
     list(project.videos.select_for_update().order_by("pk").values_list("pk"))  # Hold them.
     taken = set(accepted_in(project).values_list("video", flat=True))
     is_owner = role_of(user, project.pk) == Role.OWNER
-    pairs, described = [], list(new)
+    pairs, packed, described = [], [], list(new)
     for item in items:
         model = plain(options.model or item.found.model)[:200]
         trusted = is_owner and not model and item.video.pk not in taken
@@ -214,10 +230,11 @@ def _store(
             status=status,
         )
         pairs.append((annotation, item.labelling))
+        packed.append(item.packed)
     describe_videos(pairs=described)
     for start in range(0, len(pairs), BATCH):
         progress(start / len(pairs))
-        store_annotations(pairs=pairs[start : start + BATCH])
+        store_annotations(pairs=pairs[start : start + BATCH], packed=packed[start : start + BATCH])
     if new or any(item.found.split for item in items):
         moved = align_splits(project=project)
         found.notes.add("Videos put in the split of others with their footage", project.name, moved)

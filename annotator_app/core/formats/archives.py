@@ -20,13 +20,15 @@ class _Pipe(io.RawIOBase):
     """Takes what zipfile writes, until it is sent on. To zipfile it cannot seek."""
 
     def __init__(self, buffer: IO[bytes]) -> None:
-        self.buffer = buffer
+        self.buffer, self.due = buffer, 0.0
 
     def write(self, data: Any) -> int:
         return self.buffer.write(data)
 
     def drain(self, at_least: int = 0) -> Iterator[bytes]:
-        if self.buffer.tell() >= at_least:
+        """Less is sent at the start and once a second, so that a download is seen to be alive."""
+        if self.buffer.tell() >= at_least or time.monotonic() > self.due:
+            self.due = time.monotonic() + 1
             yield from file_chunks(self.buffer)
             self.buffer.seek(0)
             self.buffer.truncate()

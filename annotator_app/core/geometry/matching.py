@@ -95,8 +95,9 @@ def _match_ring(a: Ring, b: Ring) -> tuple[Ring, Ring]:
 
 def _best_shift(a: Ring, b: Ring) -> int:
     """The k for which b[i + k] lies closest to a[i]: the peak of their circular correlation."""
-    rings = np.array([a, b])
-    first, second = np.fft.fft((rings - rings.mean(axis=1, keepdims=True)) @ [1, 1j])
+    spectra = np.fft.fft(np.array([a, b], float, order="C").view(complex)[..., 0])
+    spectra[:, 0] = 0  # Where the rings lie makes no difference.
+    first, second = spectra
     return int(np.fft.ifft(first.conj() * second).real.argmax())
 
 
