@@ -6,7 +6,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections
 from django.http import HttpRequest, parse_cookie
@@ -19,6 +18,7 @@ from waitress.utilities import Error
 
 from annotator_app.api.authentication import TokenAuthentication
 from annotator_app.api.errors import error_response
+from server.sessions import SessionStore
 
 THREADS = 8
 MAX_CONNECTIONS = 900
