@@ -32,8 +32,6 @@ from server.backups import tables
 from server.backups.writing import FILES_SHARE
 from server.prepare import changing_schema, upgrade
 
-CACHE_KB = 128 * 1024
-
 
 def restore(path: Path, progress: Progress = no_progress) -> int:
     """Gives the number of paid studies that are now on hold."""
@@ -138,13 +136,11 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], progress: Progre
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":  # Or a running scheduler would take a restored id.
             cursor.execute(f"LOCK {', '.join(map(connection.ops.quote_name, every))}")
-        else:  # Indexes fill in no order, and a page that leaves the cache is written many times.
-            cursor.execute(f"PRAGMA cache_size = -{CACHE_KB}")
         for name in (*every, Session._meta.db_table):  # A first start leaves an owner, and jobs.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
         done, total = 0, sum(table["rows"] for table in manifest["tables"].values())
         for name, table in every.items():
-            with _member(archive, f"tables/{name}.jsonl") as file:
+            with _member(archive, f"tables/{name}.jsonl") as file, _indexed_afterwards(name):
                 for count in tables.load(table, manifest["tables"][name]["columns"], file):
                     progress((done := done + count) / total, "Restoring tables")
         for statement in connection.ops.sequence_reset_sql(no_style(), list(every.values())):
@@ -153,3 +149,20 @@ def _restore_tables(archive: ZipFile, manifest: dict[str, Any], progress: Progre
     connection.check_constraints()
     if manifest["migrations"] != schema.known_migrations():
         schema.migrate()
+
+
+@contextmanager
+def _indexed_afterwards(table: str) -> Iterator[None]:
+    """SQLite builds an index by sorting sooner than it fills one. An error rolls all back."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        own = "type = 'index' AND sql IS NOT NULL AND tbl_name = %s"
+        indexes = cursor.execute(f"SELECT name, sql FROM sqlite_master WHERE {own}", [table])
+        statements = dict(indexes.fetchall())
+        for name in statements:
+            cursor.execute(f"DROP INDEX {connection.ops.quote_name(name)}")
+        yield
+        for statement in statements.values():
+            cursor.execute(statement)

@@ -60,6 +60,12 @@ def rewritten(backup, change):
     return backup.with_stem("copy")
 
 
+def constraints():
+    with connection.cursor() as cursor:
+        names = connection.introspection.table_names(cursor)
+        return {name: connection.introspection.get_constraints(cursor, name) for name in names}
+
+
 def test_everything_comes_back_with_paid_studies_held_and_verify_finds_damage(tmp_path, settings):
     project, key = everything(), settings.SECRET_KEY
     before, backup = contents(), tmp_path / "backup.zip"
@@ -69,9 +75,10 @@ def test_everything_comes_back_with_paid_studies_held_and_verify_finds_damage(tm
         praxino("restore", backup)
 
     wipe()
+    rules = constraints()
     settings.SECRET_KEY = "that of another installation"
     assert "Paid studies on hold: 1." in praxino("restore", backup)
-    assert contents() == before
+    assert (contents(), constraints()) == (before, rules)
     assert key == settings.SECRET_KEY == (settings.HOME / "secret_key").read_text()
     paid = Campaign.objects.get(provider="prolific")
     assert (paid.is_held, paid.state, paid.study.status) == (True, "paused", "paused")
