@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.api.errors import error_response
 from annotator_app.api.exports import MappingField
-from annotator_app.core.errors import InputError, LimitError
+from annotator_app.core.errors import ForbiddenError, InputError, LimitError
 from annotator_app.core.formats.parsing import parse_size
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.imports import Import, ImportStatus
@@ -61,7 +61,8 @@ class ImportView(ApiView):
         row.refresh_from_db()
         if row.error:
             code, details = row.error["code"], row.error["details"] | {"import": row.pk}
-            status = LimitError.status if code == LimitError.code else InputError.status
+            statuses = {kind.code: kind.status for kind in (LimitError, ForbiddenError)}
+            status = statuses.get(code, InputError.status)
             return error_response(status, code, row.error["message"], details)
         return Response(ImportSerializer(row).data, 201 if row.status == ImportStatus.DONE else 202)
 

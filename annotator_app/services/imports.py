@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 
-from annotator_app.core.errors import InputError
+from annotator_app.core.errors import ForbiddenError, InputError
 from annotator_app.core.formats import registry
 from annotator_app.core.formats.fitting import Target, fit
 from annotator_app.core.formats.found import Found, FoundVideo
@@ -25,7 +25,7 @@ from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sources import File, open_source
 from annotator_app.core.labels import Labelling
 from annotator_app.models.annotations import Annotation, AuthorKind, Status
-from annotator_app.models.projects import Project, Role
+from annotator_app.models.projects import Project, Role, at_least
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video, VideoStatus
 from annotator_app.selectors.access import require_role, role_of
@@ -100,6 +100,8 @@ def import_files(
         taxonomy = rename(found, project.taxonomy, options.mapping, options.add_labels)
         media = Media(source, masks=entry.name == "davis")
         located = _locate(found, chosen, catalogue, media, options.skip_missing)
+        if not all(isinstance(where, Video) for _, where in located):
+            _require_right_to_add_videos(project, user)
         items, each = [], (FITTED - READ) / len(located)
         for done, (video, where) in enumerate(located):
             step = stage(progress, READ + done * each, READ + (done + 1) * each, video.name)
@@ -126,6 +128,13 @@ def import_files(
                 before_commit(report)
         undo.pop_all()
     return report
+
+
+def _require_right_to_add_videos(project: Project, user: User) -> None:
+    if not at_least(role_of(user, project.pk), Role.REVIEWER):
+        raise ForbiddenError(
+            "These files bring videos that the project lacks. Ask a reviewer to add them first."
+        )
 
 
 def _catalogue(project: Project) -> Catalogue[Listed]:

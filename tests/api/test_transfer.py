@@ -71,6 +71,20 @@ def test_a_members_import_waits_and_cannot_add_labels(upload, project):
     assert statuses(video) == [("import", "submitted")]
 
 
+def test_only_those_who_may_add_videos_can_bring_one_with_an_import(upload, project):
+    files = {"clip.txt": DOG, "clip.mp4": clip_bytes(3)}
+    refused = upload(files, api_for(member(project, "annotator")))
+    assert refused.status_code == 403 and not project.videos.exists()
+    assert upload(files, api_for(member(project, "reviewer"))).status_code == 201
+
+
+@pytest.mark.parametrize(("labelled", "frames"), [("left", 3), ("right", 5)])
+def test_of_two_movies_with_one_name_the_nearer_gets_the_labels(upload, project, labelled, frames):
+    movies = {"left/clip.mp4": clip_bytes(3), "right/clip.mp4": clip_bytes(5)}
+    upload({"cameras.zip": zipped(movies | {f"{labelled}/clip.txt": DOG})})
+    assert project.videos.get().frame_count == frames
+
+
 def test_predictions_are_never_accepted(upload, project):
     video = video_row(project)
     upload({"clip.txt": DOG}, model="Outside net")

@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from os.path import commonprefix
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -26,31 +27,43 @@ class Media:
 
     def __init__(self, source: Source, masks: bool) -> None:
         """With `masks`, a PNG is taken for a frame only under a folder named JPEGImages."""
-        self.movies = {file.path.stem: file for file in source.ending(*MOVIE_SUFFIXES)}
+        self.movies: dict[str, list[list[File]]] = defaultdict(list)
+        for file in source.ending(*MOVIE_SUFFIXES):
+            self.movies[file.path.stem].append([file])
         folders: dict[PurePosixPath, list[File]] = defaultdict(list)
         for file in source.ending(*IMAGE_SUFFIXES):
             above = {part.lower() for part in file.path.parts[-4:-1]}
             is_mask = "jpegimages" not in above if masks else MASK_FOLDERS & above
             if not (file.suffix == ".png" and is_mask):
                 folders[file.path.parent].append(file)
-        self.stills = {
-            (folder.parent if folder.name == "img1" else folder).name: files
-            for folder, files in sorted(folders.items(), key=lambda row: row[1][0].size)
-        }
+        self.stills: dict[str, list[list[File]]] = defaultdict(list)
+        for folder, files in folders.items():
+            self.stills[(folder.parent if folder.name == "img1" else folder).name].append(files)
 
     def find(self, video: FoundVideo) -> list[File]:
         """Its movie, or its frames if none is missing. The video takes their name."""
         for name in video.names:
             if name in self.movies:
                 video.names.insert(0, video.name if video.code else name)
-                return [self.movies[name]]
-            if files := self.stills.get(name):
+                return _nearest(self.movies[name], video)
+            if name in self.stills:
+                files = _nearest(self.stills[name], video)
                 numbers = [number_in(file.path.stem) for file in files]
                 whole_run = [list(range(first, first + len(files))) for first in (0, 1)]
                 if numbers in whole_run or len(files) == len(video.listed):
                     video.names.insert(0, name)
                     return files
         return []
+
+
+def _nearest(namesakes: list[list[File]], video: FoundVideo) -> list[File]:
+    """The one that shares most folders with the annotations. Of equals, the largest copy."""
+    home = video.place.file.path.parent.parts
+
+    def rank(files: list[File]) -> tuple[int, int]:
+        return len(commonprefix([home, files[0].path.parent.parts])), files[0].size
+
+    return max(namesakes, key=rank)
 
 
 def safe_stem(name: str) -> str:
