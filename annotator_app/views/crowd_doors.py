@@ -27,7 +27,7 @@ from annotator_app.views.crowd_limits import (
     limit_requests,
     telling_participants,
 )
-from annotator_app.views.participants import entrance_page, let_in, welcome
+from annotator_app.views.participants import divert_member, entrance_page, let_in, welcome
 
 MOST_HOOK_BYTES = 64_000
 
@@ -43,6 +43,8 @@ def entrance(request: HttpRequest, key: str) -> HttpResponse:
     """Looking stores nothing and asks no provider. The answer to the consent form does both."""
     if request.method == "POST":
         return _enter(request, key=key)
+    if preview := divert_member(request, campaign__key=key):
+        return preview
     campaign = _campaign(key)
     if not (arrival := recruiter_of(campaign).read_arrival(request.GET.dict())):
         return render(request, "crowds/preview.html", {"campaign": campaign})

@@ -1,29 +1,30 @@
-"""The participants' pages. The address is the only credential: no cookie is set or read."""
+"""The participants' pages. The address is the only credential: no cookie is set or needed."""
 
 from functools import lru_cache
 from typing import Any
 
 import orjson
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.urls import path
+from django.urls import path, reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from rest_framework import serializers
 
-from annotator_app.api.fields import whole
+from annotator_app.api.replies import ReplySerializer
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Visit
+from annotator_app.selectors.access import visible
 from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.recruiting import is_paid
 from annotator_app.selectors.steps import Step, consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
 from annotator_app.services.lost_exposures import note_last_entry
-from annotator_app.services.trials import MOST_FRAME_TIMES
 from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
 from annotator_app.views.base import public
 from annotator_app.views.crowd_limits import in_json, json_body, limit_arrivals, limit_requests
@@ -32,24 +33,6 @@ from annotator_app.views.crowd_limits import in_json, json_body, limit_arrivals,
 class ArrivalSerializer(serializers.Serializer[Any]):
     browser_id = serializers.RegexField(r"^[\w-]{16,64}\Z")
     agree = serializers.BooleanField(default=False)
-
-
-class PlaybackSerializer(serializers.Serializer[Any]):
-    frame_times = serializers.ListField(child=whole(), max_length=MOST_FRAME_TIMES)
-    response_ms = whole(default=0)
-    display_px = whole(default=0)
-    pixel_ratio = serializers.FloatField(min_value=0, max_value=100, default=1)
-    focus_losses = whole(default=0)
-    load_failures = whole(default=0)
-
-
-class ReplySerializer(serializers.Serializer[Any]):
-    turn = serializers.IntegerField(required=False)
-    agree = serializers.BooleanField(required=False)
-    leave = serializers.BooleanField(required=False)
-    object = serializers.CharField(max_length=200, allow_blank=True, required=False)
-    action = serializers.CharField(max_length=200, allow_blank=True, required=False)
-    playback = PlaybackSerializer(required=False)
 
 
 # Built once, which is most of a serializer's cost. `run_validation` keeps no state.
@@ -67,6 +50,14 @@ def _entrance_html(joining_by: str, first: bytes) -> str:
     """A whole crowd asks for the same page in the same instant."""
     context = {"join": joining_by, "step": orjson.loads(first)}
     return render_to_string("studies/participant.html", context)
+
+
+def divert_member(request: HttpRequest, **study_is: Any) -> HttpResponse | None:
+    """A member of the project knows the clips, so a study's link takes them to its preview."""
+    if settings.SESSION_COOKIE_NAME not in request.COOKIES or not request.user.is_authenticated:
+        return None
+    study = visible(request.user, Study).filter(kind=Study.Kind.RECOGNITION, **study_is).first()
+    return redirect(reverse("study-preview", args=[study.pk]) + "?by=link") if study else None
 
 
 def let_in(visit: Visit, body: dict[str, Any], reply: dict[str, Any]) -> Visit:
@@ -111,6 +102,8 @@ def join(request: HttpRequest, link_key: str) -> HttpResponse:
     """Nothing is stored until the person has agreed; the page's script then opens the visit."""
     if request.method == "POST":
         return _arrive(request, link_key=link_key)
+    if preview := divert_member(request, link_key=link_key):
+        return preview
     for status, consent in _front_of_study(link_key):
         first = consent_step(Study(consent=consent)) if status == Study.Status.LIVE else None
         return entrance_page("link", first)

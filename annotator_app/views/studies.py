@@ -2,7 +2,9 @@
 
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import path
+from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator_app.api.studies import plain_link
 from annotator_app.models.grading import Rubric
@@ -13,6 +15,7 @@ from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
 from annotator_app.selectors.recruiting import demand_of, is_paid
 from annotator_app.selectors.studies import expected_visits, searches_in
+from annotator_app.services.previews import preview_turn
 from annotator_app.views.base import page_of, project_page
 
 
@@ -49,6 +52,14 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
     )
 
 
+@ensure_csrf_cookie
+def preview(request: HttpRequest, study_id: int) -> HttpResponse:
+    """The participants' own page, talking to the API's preview instead of a visit."""
+    row = get_for(request.user, Study, study_id)
+    context = {"previewed": row, "step": preview_turn(study=row)}
+    return render(request, "studies/participant.html", context)
+
+
 def participants(request: HttpRequest, study_id: int) -> HttpResponse:
     row = get_for(request.user, Study, study_id, Role.OWNER)
     visits = row.visits.select_related("participant").order_by("-pk")
@@ -81,6 +92,7 @@ def grading(request: HttpRequest, study_id: int) -> HttpResponse:
 urlpatterns = [
     path("projects/<int:project_id>/studies/", studies, name="studies"),
     path("studies/<int:study_id>/", study, name="study"),
+    path("studies/<int:study_id>/preview/", preview, name="study-preview"),
     path("studies/<int:study_id>/participants/", participants, name="study-participants"),
     path("studies/<int:study_id>/grading/", grading, name="study-grading"),
     path("studies/<int:study_id>/new-search/", new_search, {"template": "picker"}, "new-search"),

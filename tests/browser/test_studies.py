@@ -107,6 +107,23 @@ def test_a_visit_on_a_phone_in_a_frame_of_another_site(
     assert "/p/visit/" in opened.value.url
 
 
+def test_a_member_who_opens_the_link_gets_the_preview(page, project, settle):
+    study = live_study(project, catch_trials=1)
+    settle()
+    page.goto(link_of(study))
+    expect(page.get_by_label("Preview")).to_contain_text("you are signed in")
+    page.get_by_role("button", name="I agree").click()
+    page.get_by_role("button", name="Start").click()
+    for question in ("Which shape", "What is it doing"):
+        page.get_by_label(question).select_option(index=1)
+    page.get_by_role("button", name="Send").click()
+    for question, word in zip(("What object", "What action"), RIGHT, strict=True):
+        page.get_by_label(question).fill(word)
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator(".completion")).to_have_text("PREVIEW")
+    assert not Visit.objects.exists()
+
+
 def test_grading_from_the_keyboard_and_the_tree(page, project, settle):
     study = live_study(project, panel=1)
     settle()

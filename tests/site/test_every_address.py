@@ -104,7 +104,7 @@ def test_a_viewer_changes_nothing(full, values, visitor):
     viewer, wrong = visitor("viewer"), []
     for route, method, path, *data in calls(full, values, names_a_row):
         answer = viewer.ask(method, path, *data)
-        only_reads = "/frames/" in path or path.endswith("/downloads/")  # A viewer may export.
+        only_reads = "/frames/" in path or path.endswith(("/downloads/", "/preview/"))
         is_write = route.is_api and method != "get" and not only_reads
         changed = answer.changed - CACHES if only_reads else answer.changed
         if changed or answer.status >= 500 or (is_write and answer.status not in (403, 404)):

@@ -32,11 +32,23 @@ async function arrive() {
   return step;
 }
 
+/**
+ * Only a preview loads what it takes to call the API as a member.
+ * @param {any} step
+ * @param {object} reply
+ */
+async function stepAfter(step, reply) {
+  const preview = document.querySelector("[data-preview]")?.getAttribute("data-preview");
+  if (!preview) return send("step/", reply);
+  const { api } = await import("../lib/api.js");
+  return api("POST", preview, { ...reply, state: step.state });
+}
+
 try {
   let step = await arrive();
   for (;;) {
     const reply = await screens[step.type](step);
-    step = await send("step/", reply ? { ...reply, turn: step.turn } : {});
+    step = await stepAfter(step, reply ? { ...reply, turn: step.turn } : {});
   }
 } catch (error) {
   const known = error instanceof Refusal;
