@@ -4,7 +4,6 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -58,10 +57,10 @@ class Media:
 
 def _nearest(namesakes: list[list[File]], video: FoundVideo) -> list[File]:
     """The one that shares most folders with the annotations. Of equals, the largest copy."""
-    home = video.place.file.path.parent.parts
+    above = set(video.place.file.path.parents)
 
     def rank(files: list[File]) -> tuple[int, int]:
-        return len(commonprefix([home, files[0].path.parent.parts])), files[0].size
+        return len(above.intersection(files[0].path.parents)), files[0].size
 
     return max(namesakes, key=rank)
 
