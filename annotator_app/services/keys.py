@@ -1,5 +1,6 @@
 """Every process of an installation must have the same two keys."""
 
+import logging
 import os
 
 from django.conf import settings
@@ -7,8 +8,12 @@ from django.db import connection
 from django.utils.crypto import salted_hmac
 
 from annotator_app.core.errors import ConflictError
+from annotator_app.core.wording import counted
 from annotator_app.models.keys import KeyCheck
 from annotator_app.models.visits import Participant
+from annotator_app.selectors.lost_secrets import lost_secrets
+
+log = logging.getLogger(__name__)
 
 
 def require_same_keys() -> None:
@@ -39,7 +44,10 @@ def _require_secret_key(known: KeyCheck) -> None:
 
 
 def _require_vault_key(known: KeyCheck) -> None:
-    """It may change at any time. What the old one sealed is then asked for again."""
+    """It may change at any time. What the old one sealed is then asked for again.
+
+    Until that is done the old key stays on record, since the new one may be a slip of the hand.
+    """
     if known.vault_digest == _digest(settings.VAULT_KEY):
         return
     if known.vault_digest and _is_made_up("PRAXINO_VAULT_KEY"):
@@ -48,7 +56,15 @@ def _require_vault_key(known: KeyCheck) -> None:
             "it is the file vault_key in the first data folder. If it is lost, set a new one "
             "everywhere, and enter the providers' credentials again."
         )
-    adopt_vault_key()
+    if lost := len(list(lost_secrets())):
+        log.warning(
+            "This data was written under another vault key, so %s cannot be read, and what needs "
+            "them waits. Set PRAXINO_VAULT_KEY to that key. If it is lost, the Recruiting and "
+            "Webhooks pages ask for them again.",
+            counted(lost, "stored secret"),
+        )
+    else:
+        adopt_vault_key()
 
 
 def _is_made_up(variable: str) -> bool:

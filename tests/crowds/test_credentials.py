@@ -58,6 +58,26 @@ def test_a_restore_elsewhere_asks_for_the_secrets_that_no_backup_holds(
     assert lab.paid_to(person) == [("reward", 40)]
 
 
+def test_a_process_under_another_vault_key_says_what_it_cannot_read(
+    study, settings, monkeypatch, caplog
+):
+    def said_by_a_command():
+        caplog.clear()
+        call_command("token", stdout=io.StringIO())
+        return caplog.text
+
+    right = settings.VAULT_KEY
+    assert not said_by_a_command()
+    monkeypatch.setenv("PRAXINO_VAULT_KEY", "mistyped")
+    settings.VAULT_KEY = "mistyped"
+    for _ in range(2):
+        assert "1 stored secret cannot be read" in said_by_a_command()
+    monkeypatch.delenv("PRAXINO_VAULT_KEY")
+    settings.VAULT_KEY = right
+    assert not said_by_a_command()
+    assert not ProviderAccount.objects.get().needs_credentials
+
+
 def test_a_stored_session_signs_nobody_in(client, owner, settings):
     client.force_login(owner)
     other = Client()
