@@ -25,6 +25,7 @@ from annotator_app.services.outages import outage
 log = logging.getLogger(__name__)
 
 REPORT_SECONDS = 0.25
+CANCELLED = "Cancelled."
 
 
 class JobStopped(BaseException):
@@ -79,9 +80,9 @@ def execute(job: Job, on_progress: Progress = no_progress, *, strict: bool = Fal
             seconds = round(time.monotonic() - started, 3)
             log.info("Job done", extra={"facts": _facts(job) | {"seconds": seconds}})
     except JobStopped:
-        give_up(job, JobStatus.CANCELLED, "Cancelled.")
+        give_up(job, JobStatus.CANCELLED, CANCELLED)
     except KeyboardInterrupt:
-        give_up(job, JobStatus.CANCELLED, "Cancelled.")
+        give_up(job, JobStatus.CANCELLED, CANCELLED)
         raise
     except UserError as error:
         give_up(job, JobStatus.FAILED, str(error))

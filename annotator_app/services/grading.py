@@ -69,11 +69,20 @@ def change_words(*, rubric: Rubric, words: Lists, user: User) -> Job:
     return _rejudge_soon(rubric, "Judge the answers by the new words", user, before=before)
 
 
-def take_back_words(*, rubric_id: int, before: Lists) -> None:
-    """If the judging stops halfway, the old words return, so that all answers meet one rule."""
-    newer_words_wait = Job.objects.filter(key=f"{_REJUDGE}:{rubric_id}", ended_at=None).exists()
-    if not newer_words_wait and Rubric.objects.filter(pk=rubric_id).update(words=before):
-        _rejudge_soon(Rubric.objects.get(pk=rubric_id), "Go back to the old words", None)
+def take_back_words(*, rubric_id: int, before: Lists | None) -> None:
+    """If the judging stops halfway, the old words return, so that all answers meet one rule.
+
+    They return only once. A job that has none to give back is started again.
+    """
+    jobs = Job.objects.filter(key=f"{_REJUDGE}:{rubric_id}")
+    jobs.exclude(ended_at=None).update(args={"rubric_id": rubric_id})
+    rubric = Rubric.objects.filter(pk=rubric_id).first()
+    if not rubric or jobs.filter(ended_at=None).exists():
+        return
+    if before:
+        rubric.words = before
+        rubric.save(update_fields=["words"])
+    _rejudge_soon(rubric, "Bring all answers under the same words", None)
 
 
 def _rejudge_soon(rubric: Rubric, title: str, user: User | None, **args: Lists) -> Job:

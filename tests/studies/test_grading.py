@@ -13,6 +13,7 @@ from annotator_app.services.grading import grade_phrase
 from annotator_app.services.nodes import recounting
 from tests.support.factories import api_for, member
 from tests.support.studies import RIGHT, UNCLEAR, WORDS, answer_all, arrival, live_study
+from worker_tasks.runner import run_one
 
 
 def queue(api, study, name="waiting"):
@@ -99,6 +100,46 @@ def test_cancelling_halfway_brings_the_old_words_and_verdicts_back(
     run_jobs()
     assert tallies == [(1, 0, 1, 0), (0, 0, 2, 0)]
     assert api.get(address).json() == words
+
+
+def test_cancelling_the_way_back_too_leaves_every_answer_under_one_rule(
+    project, run_jobs, api, monkeypatch
+):
+    study = live_study(project)
+    run_jobs()
+    for says in (("canoe", "rowing"), ("skiff", "rowing")):
+        arrival(study, says).go_on()
+    run_jobs()
+    address = f"/api/v1/rubrics/{Phrase.objects.first().rubric_id}/words/"
+    api.put(address, WORDS | {"objects": "canoe, skiff"})
+    unfinished, store = project.jobs.filter(ended_at=None), grading._store_verdicts
+    first = unfinished.get()
+
+    def store_and_cancel(verdicts):
+        store(verdicts)
+        api.post(f"/api/v1/jobs/{first.pk}/cancel/")
+
+    monkeypatch.setattr(grading, "_store_verdicts", store_and_cancel)
+    monkeypatch.setattr(grading, "_BATCH", 1)
+    monkeypatch.setattr("worker_tasks.runner.REPORT_SECONDS", 0)
+    run_one(unfinished)
+    api.post(f"/api/v1/jobs/{unfinished.get().pk}/cancel/")
+    run_jobs()
+    assert Node.objects.get().tally == (0, 0, 2, 0)
+
+
+def test_an_old_job_that_is_tried_again_takes_no_later_words_back(project, run_jobs, api):
+    live_study(project)
+    address = f"/api/v1/rubrics/{project.rubrics.get().pk}/words/"
+    job = api.put(address, WORDS | {"objects": "canoe"}).json()["id"]
+    api.post(f"/api/v1/jobs/{job}/cancel/")
+    run_jobs()
+    api.put(address, WORDS | {"objects": "skiff"})
+    run_jobs()
+    for verb in ("retry", "cancel"):
+        api.post(f"/api/v1/jobs/{job}/{verb}/")
+    run_jobs()
+    assert api.get(address).json()["objects"] == ["skiff"]
 
 
 def test_two_graders_give_an_agreement_figure(project, run_jobs, api):

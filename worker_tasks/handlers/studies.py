@@ -5,7 +5,7 @@ from typing import Any
 from annotator_app.models.grading import Rubric
 from annotator_app.models.searches import Search
 from annotator_app.services import clip_lists, grading, planning, searches, trials
-from worker_tasks.runner import RunningJob
+from worker_tasks.runner import CANCELLED, RunningJob
 
 
 def prepare(job: RunningJob, *, search_id: int) -> None:
@@ -35,7 +35,7 @@ def rejudge(job: RunningJob, *, rubric_id: int, before: grading.Lists | None = N
 
 
 def rejudge_failed(message: str, *, rubric_id: int, before: grading.Lists | None = None) -> None:
-    if before:
+    if before or message == CANCELLED:
         grading.take_back_words(rubric_id=rubric_id, before=before)
 
 
