@@ -40,6 +40,7 @@ def change_taxonomy(
     )
     if NONE in renaming.actions:
         raise InputError(f"The action “{NONE}” has a fixed meaning, and cannot be renamed.")
+    _hold_annotations(project)
     kept = (taxonomy.pair(renaming.actor(p.actor), renaming.action(p.action)) for p in old.pairs)
     if not (all(kept) and {*map(renaming.actor, old.actors)} <= {*taxonomy.actors}):
         _refuse_orphans(project, taxonomy, renaming)
@@ -61,6 +62,12 @@ def _checked(renames: Renames, old: tuple[str, ...], new: tuple[str, ...]) -> Re
                 f"To rename “{before}” to “{after}”, the one must exist and the other be listed."
             )
     return {before: after for before, after in renames.items() if before != after}
+
+
+def _hold_annotations(project: Project) -> None:
+    """Or an edit could land between reading a track and writing it back, and be lost."""
+    annotations = Annotation.with_binned.filter(video__project=project).order_by("pk")
+    list(annotations.select_for_update(of=["self"], no_key=True).values_list("pk", flat=True))
 
 
 def _labels_of(tracks: QuerySet[Track], *more: str) -> Iterator[tuple[Any, ...]]:

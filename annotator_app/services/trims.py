@@ -95,7 +95,6 @@ def trim_video(
 def _add_clip(
     source: Video, cut: Cut, stored: StoredFile, origin: Annotation | None, labelling: Labelling
 ) -> Video:
-
     clip = register_video(
         project=source.project,
         stored=stored,

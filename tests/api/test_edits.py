@@ -1,4 +1,5 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from annotator_app.core import geometry
 from annotator_app.core.errors import ConflictError, ForbiddenError, InputError
 from annotator_app.core.labels import wire
 from annotator_app.models.edits import EditReceipt
-from annotator_app.services import edits
+from annotator_app.services import edits, taxonomy
 from tests.support.factories import annotate, api_for, member, square, track, video_row
 
 
@@ -190,6 +191,33 @@ def test_of_edits_on_one_version_exactly_one_wins(draft):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(apply, range(1, 5)), key=bool) == [None, None, None, 1]
     assert draft.tracks.count() == 1
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_an_edit_made_during_a_renaming_is_kept_or_refused(project, owner, api, monkeypatch):
+    draft = annotate(video_row(project), [track("dog", "running")], (), "draft", user=owner)
+    eating = [{"start": 0, "end": 59, "action": "eating"}]
+    edit = {"id": "e", "version": 1, "ops": [{"op": "track", "id": 1, "actions": eating}]}
+    answers, update_rows = [], taxonomy.update_rows
+
+    def save():
+        with closing(connection):
+            return api_for(owner).post(f"/api/v1/annotations/{draft.pk}/edits/", edit).status_code
+
+    def update_after_an_edit(*args):
+        if not answers:
+            answers.append(pool.submit(save))
+            wait(answers, timeout=1)
+        update_rows(*args)
+
+    monkeypatch.setattr(taxonomy, "update_rows", update_after_an_edit)
+    address = f"/api/v1/projects/{project.pk}/taxonomy/"
+    with ThreadPoolExecutor(1) as pool:
+        renaming = api.get(address).json() | {"renamed_actors": {"dog": "cat"}}
+        assert api.put(address, renaming).status_code == 200
+    stored = draft.tracks.get().actions[0]["action"]
+    assert (answers[0].result(), stored) in [(200, "eating"), (409, "running")]
 
 
 def test_a_save_takes_the_same_queries_however_many_tracks(
