@@ -34,6 +34,7 @@ def batch(request: HttpRequest, batch_id: int) -> HttpResponse:
         "batch": found,
         "study": found.study,
         "progress": batches.progress(found),
+        "answered": batches.answered_videos(found),
         "workers": batches.workers_of(found)[:50],
     }
     return project_page(request, found.study.project, "studies", "crowds/batch.html", **context)

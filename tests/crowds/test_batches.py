@@ -159,6 +159,18 @@ def test_gold_and_practice_are_chosen_unless_there_is_nothing_to_choose(project,
     assert {task.video_id for task in answered} == suitable
 
 
+def test_the_owner_is_told_which_other_videos_workers_will_see(
+    project, make_batch, api, client, owner
+):
+    ready_video(project)
+    private = labelled_video(project, "private")
+    batch = make_batch()
+    told = api.get(f"/api/v1/batches/{batch.pk}/").json()["answered_videos"]
+    assert told == [{"video": private.pk, "name": "private", "role": "gold"}]
+    client.force_login(owner)
+    assert "Workers also see “private” (gold)." in client.get(f"/batches/{batch.pk}/").text
+
+
 @pytest.mark.parametrize("again", [False, True], ids=["same visit", "new visit"])
 def test_work_counts_only_once_its_worker_has_passed_gold(
     project, make_batch, worker, client, monkeypatch, again

@@ -14,7 +14,7 @@ from annotator_app.api.fields import whole
 from annotator_app.api.jobs import JobSerializer
 from annotator_app.models.batches import Batch
 from annotator_app.models.projects import Project, Role
-from annotator_app.selectors.batches import progress
+from annotator_app.selectors.batches import answered_videos, progress
 from annotator_app.services.batches import create_batch
 from annotator_app.services.deliveries import request_delivery
 
@@ -35,12 +35,16 @@ class BatchSerializer(s.ModelSerializer[Batch]):
 
 class BatchProgressSerializer(BatchSerializer):
     progress = s.SerializerMethodField()
+    answered_videos = s.SerializerMethodField(help_text="For gold and practice. Workers see them.")
 
     class Meta(BatchSerializer.Meta):
-        fields = [*BatchSerializer.Meta.fields, "progress"]
+        fields = [*BatchSerializer.Meta.fields, "progress", "answered_videos"]
 
     def get_progress(self, batch: Batch) -> dict[str, int]:
         return progress(batch)
+
+    def get_answered_videos(self, batch: Batch) -> list[dict[str, Any]]:
+        return answered_videos(batch)
 
 
 class FrameList(s.ListField):
