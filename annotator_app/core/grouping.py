@@ -61,7 +61,7 @@ class _Path:
 
     def comes_near(self, reaches: NDArray[np.float64]) -> NDArray[np.bool_]:
         meets = (reaches[:, :2] < self.reach[2:]) & (self.reach[:2] < reaches[:, 2:])
-        return np.asarray(meets.all(axis=1).any(axis=1))
+        return np.asarray(np.any(np.all(meets, axis=1), axis=1))
 
     def overlap(self, other: "_Path") -> float:
         both = (

@@ -39,14 +39,25 @@ def main() -> int:
 
 def _filled_server() -> Server:
     """Not yet started. This process is set up on the same data."""
-    server = Server(_data_folder())
-    os.environ.update(server.environment, DJANGO_SETTINGS_MODULE="server.settings")
-    if not (built := server.home / "built").exists():
-        print("Generating the data. This happens once.", flush=True)
-        subprocess.run([sys.executable, "-m", "benchmarks.scale.data"], check=True)
-        built.touch()
-    django.setup()
+    server = Server(generated_home())
+    set_up_django(server)
     return server
+
+
+def set_up_django(server: Server) -> None:
+    os.environ.update(server.environment, DJANGO_SETTINGS_MODULE="server.settings")
+    django.setup()
+
+
+def generated_home() -> Path:
+    """A data folder with the projects `small` and `large`. Copy it before writing to it."""
+    home = _data_folder()
+    if not (built := home / "built").exists():
+        print("Generating the data. This happens once.", flush=True)
+        environment = Server(home).environment | {"DJANGO_SETTINGS_MODULE": "server.settings"}
+        subprocess.run([sys.executable, "-m", "benchmarks.scale.data"], check=True, env=environment)
+        built.touch()
+    return home
 
 
 def _data_folder() -> Path:

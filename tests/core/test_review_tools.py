@@ -1,12 +1,16 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from annotator_app.core.agreement import Agreement, agreement
 from annotator_app.core.coherence import find_breaks
 from annotator_app.core.consensus import consensus
-from annotator_app.core.labels import ActionSpan, wire
+from annotator_app.core.geometry import mask_iou
+from annotator_app.core.grouping import _Path
+from annotator_app.core.labels import ActionSpan, Boxes, Outline, Track, wire
 from annotator_app.core.labels.checks import check_labelling
+from annotator_app.core.labels.patches import Patch
 from annotator_app.core.taxonomy import A2D
 from tests.support.factories import square, track
 
@@ -90,3 +94,25 @@ def test_marking_an_outline_outside_is_a_vote():
     leaves["polygons"].append({"frame": 20, "outside": True})
     [dog] = consensus([labelling(stays), labelling(leaves), labelling(leaves)], VIDEO).tracks
     assert dog.visible_ranges(60) == [(10, 19), (50, 50)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_patches_overlap_as_whole_masks_do_even_past_the_edge(seed):
+    rng = np.random.default_rng(seed)
+    rings = rng.uniform(-30, 150, 2) + rng.uniform(0, 60, (2, 5, 2))
+    a, b = (Outline(0, [[ring]]) for ring in rings)
+    whole = mask_iou(*(outline.to_mask(VIDEO.width, VIDEO.height) for outline in (a, b)))
+    assert Patch.of(a, VIDEO).iou(Patch.of(b, VIDEO)) == whole
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_tracks_that_overlap_at_all_are_never_passed_over(seed):
+    rng, paths = np.random.default_rng(seed), []
+    for _ in range(8):
+        frames = rng.choice(1_000, 4, replace=False)
+        corners = rng.uniform(0, 100, (4, 2))
+        boxes = Boxes.of(frames, np.hstack([corners, corners + 10]), outside=rng.random(4) < 0.3)
+        paths.append(_Path(Track(1, "dog", boxes=boxes), 1_000))
+    for path in paths:
+        near = path.comes_near(np.array([other.reach for other in paths]))
+        assert all(near[n] for n, other in enumerate(paths) if path.overlap(other))
