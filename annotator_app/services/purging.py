@@ -78,6 +78,8 @@ def _batches(project_id: int) -> Iterator[tuple[str, QuerySet[Any]]]:
     }
     for name, (model, size) in tables.items():
         own = model._base_manager.filter(**{model.PROJECT: project_id})
+        if model is Search:  # Its probes and its confirmation go with it, and never before it.
+            own = own.filter(source=None)
         ids = list(own.order_by("-pk").values_list("pk", flat=True))
         for some in batched(ids, size):
             yield name, model._base_manager.filter(pk__in=some)

@@ -1,11 +1,13 @@
 import pytest
 
 from annotator_app.models.projects import Project
+from annotator_app.models.searches import Node, Search
 from annotator_app.models.videos import Video
 from annotator_app.models.visits import Exposure, Response
 from annotator_app.services import purging
 from benchmarks.scale import study as generated
 from tests.support.factories import annotate, api_for, member, track, video_row
+from tests.support.studies import live_study
 
 
 @pytest.fixture
@@ -31,10 +33,7 @@ def test_only_its_starter_follows_a_purge_and_it_outlives_the_project(
     assert not Project.with_binned.exists()
 
 
-def test_a_cancelled_purge_leaves_whole_videos_that_come_back(
-    api, project, address, run_jobs, monkeypatch
-):
-    job = api.delete(address).json()["id"]
+def cancel_after_one_batch(api, job, monkeypatch):
     delete = purging._delete
 
     def delete_and_cancel(rows):
@@ -44,6 +43,31 @@ def test_a_cancelled_purge_leaves_whole_videos_that_come_back(
     monkeypatch.setattr(purging, "_delete", delete_and_cancel)
     monkeypatch.setattr(purging, "VIDEOS_AT_ONCE", 1)
     monkeypatch.setattr("worker_tasks.runner.REPORT_SECONDS", 0)
+
+
+def test_a_cancelled_purge_parts_no_search_from_its_fresh_panels(
+    api, project, run_jobs, monkeypatch
+):
+    studies = [live_study(project), live_study(project)]
+    run_jobs()
+    for study in studies:
+        Node.objects.filter(search__study=study).update(result="minimal")
+        root = Node.objects.get(search__study=study)
+        assert api.post(f"/api/v1/nodes/{root.pk}/confirm/").status_code < 300
+        api.post(f"/api/v1/studies/{study.pk}/close/")
+    run_jobs()
+    api.delete(f"/api/v1/projects/{project.pk}/")
+    job = api.delete(f"/api/v1/bin/projects/{project.pk}/").json()["id"]
+    cancel_after_one_batch(api, job, monkeypatch)
+    run_jobs()
+    assert sorted(Search.objects.values_list("kind", flat=True)) == ["confirmation", "reduction"]
+
+
+def test_a_cancelled_purge_leaves_whole_videos_that_come_back(
+    api, project, address, run_jobs, monkeypatch
+):
+    job = api.delete(address).json()["id"]
+    cancel_after_one_batch(api, job, monkeypatch)
     run_jobs()
     assert api.get(f"/api/v1/jobs/{job}/").json()["status"] == "cancelled"
     assert api.post(address).status_code == 204
