@@ -1,13 +1,16 @@
 """Videos. Frames are numbered from 0, upright, with square pixels."""
 
+import re
 import secrets
 
 from django.db import models
 from django.db.models.functions import Lower
 
-from annotator_app.core.video.index import DEFAULT_FPS
+from annotator_app.core.video.index import DEFAULT_FPS, FrameIndex
 from annotator_app.models.base import Binnable
 from annotator_app.models.projects import Project
+
+PLAIN_CODE = re.compile(r"[A-Za-z0-9_-]{1,64}")  # A name like this can be a video's code.
 
 
 class VideoStatus(models.TextChoices):
@@ -81,3 +84,8 @@ class Video(Binnable):
     def footage(self) -> str:
         """The hash of the file that it was trimmed from, or else its own."""
         return self.source_sha256 or self.sha256
+
+    def measure(self, index: FrameIndex) -> None:
+        """Take its size and length from the index of its file, without saving."""
+        self.width, self.height, self.frame_count = index.width, index.height, index.frame_count
+        self.duration, self.steady_rate = index.duration, index.has_steady_rate

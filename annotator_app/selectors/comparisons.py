@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from annotator_app.core.batching import batched
 from annotator_app.core.comparison import marks
 from annotator_app.core.comparison.marks import Marks
 from annotator_app.core.comparison.simulated import simulated_work
@@ -94,8 +94,8 @@ class Scorer:
         return [pk for pk in splits if pk in test or not test or self.options["every_video"]]
 
     def _works(self, video_ids: list[int]) -> Iterator[VideoWork]:
-        ids, taxonomy = iter(video_ids), self.project.taxonomy
-        while batch := list(islice(ids, 20)):
+        taxonomy = self.project.taxonomy
+        for batch in batched(video_ids, 20):
             by_video = defaultdict(list)
             for annotation in Annotation.with_binned.filter(video__in=batch):
                 by_video[annotation.video_id].append(annotation)

@@ -15,10 +15,14 @@ from annotator_app import storage
 from annotator_app.core.errors import ConflictError, InputError, UserError
 from annotator_app.models.imports import Import, ImportStatus
 from annotator_app.models.jobs import Lane
-from annotator_app.models.projects import Project, Role
+from annotator_app.models.projects import Project
 from annotator_app.models.users import User
-from annotator_app.selectors.access import require_role
-from annotator_app.services.imports import ImportOptions, Report, import_files
+from annotator_app.services.imports import (
+    ImportOptions,
+    Report,
+    import_files,
+    require_right_to_import,
+)
 from annotator_app.services.jobs import Progress, enqueue
 from annotator_app.services.video_files import clean_filename
 
@@ -30,7 +34,7 @@ def start_import(
     *, project: Project, user: User, files: list[UploadedFile], options: dict[str, Any]
 ) -> Import:
     """Several files are stored as one zip."""
-    _require_rights(project, user, options)
+    require_right_to_import(project, user, add_labels=options.get("add_labels", False))
     stale = project.imports.filter(status=ImportStatus.FAILED)
     for old in stale.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_import(row=old)
@@ -54,8 +58,10 @@ def retry_import(*, row: Import, options: dict[str, Any]) -> Import:
         raise ConflictError(
             f"Only a failed import can be tried again, and this one is {row.status}."
         )
-    _require_rights(row.project, row.created_by, row.options | options)
-    _queue(row, row.options | options)
+    options = row.options | options
+    adds_labels = options.get("add_labels", False)
+    require_right_to_import(row.project, row.created_by, add_labels=adds_labels)
+    _queue(row, options)
     return row
 
 
@@ -104,10 +110,6 @@ def mark_stopped(*, import_id: int, message: str) -> None:
     Import.objects.filter(pk=import_id, status=ImportStatus.RUNNING).update(
         status=ImportStatus.FAILED, error={"code": "stopped", "message": message, "details": {}}
     )
-
-
-def _require_rights(project: Project, user: User, options: dict[str, Any]) -> None:
-    require_role(user, project, Role.OWNER if options.get("add_labels") else Role.ANNOTATOR)
 
 
 def _queue(row: Import, options: dict[str, Any]) -> None:

@@ -3,24 +3,21 @@
 A whole A2D release has thousands, and other writers wait for its transaction: so all in bulk.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 
 from annotator_app import storage
-from annotator_app.core.batching import batched
+from annotator_app.core.batching import AT_ONCE, batched
 from annotator_app.core.formats.found import FoundVideo
 from annotator_app.core.formats.media import on_disk
 from annotator_app.core.formats.sources import File
 from annotator_app.core.video.sources import Source
 from annotator_app.models.projects import Project
-from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.models.videos import PLAIN_CODE, Video, VideoStatus
 from annotator_app.services.jobs import Progress
 from annotator_app.services.video_files import release_files, store_video
 from annotator_app.services.videos import checked_name
-
-BATCH = 500
 
 
 def prepare_video(
@@ -33,9 +30,8 @@ def prepare_video(
     undo.callback(release_files, sha256=stored.sha256)
     video = Video(project=project, name=checked_name(name), status=VideoStatus.READY)
     video.filename, video.size, video.sha256 = stored.filename, stored.size, stored.sha256
-    if index := stored.index:
-        video.width, video.height, video.frame_count = index.width, index.height, index.frame_count
-        video.duration, video.steady_rate = index.duration, index.has_steady_rate
+    if stored.index:
+        video.measure(stored.index)
     return video
 
 
@@ -45,10 +41,10 @@ def save_videos(*, project: Project, new: Sequence[tuple[Video, FoundVideo]]) ->
     taken = {code.lower() for code in codes} if new else set()
     for video, found in new:
         code = found.code or video.name
-        if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", code) and code.lower() not in taken:
+        if PLAIN_CODE.fullmatch(code) and code.lower() not in taken:
             video.code = code
             taken.add(code.lower())
-    Video.objects.bulk_create([video for video, _ in new], batch_size=BATCH)
+    Video.objects.bulk_create([video for video, _ in new], batch_size=AT_ONCE)
 
 
 def describe_videos(*, pairs: Sequence[tuple[Video, FoundVideo]]) -> None:

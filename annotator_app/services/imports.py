@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 
+from annotator_app.core.batching import AT_ONCE
 from annotator_app.core.errors import ForbiddenError, InputError
 from annotator_app.core.formats import registry
 from annotator_app.core.formats.fitting import Target, fit
@@ -32,12 +33,7 @@ from annotator_app.selectors.access import require_role, role_of
 from annotator_app.selectors.annotations import accepted_in
 from annotator_app.selectors.frames import frame_index, require_frames
 from annotator_app.services.annotations import Packed, pack_tracks, store_annotations
-from annotator_app.services.imported_videos import (
-    BATCH,
-    describe_videos,
-    prepare_video,
-    save_videos,
-)
+from annotator_app.services.imported_videos import describe_videos, prepare_video, save_videos
 from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.projects import add_labels
 from annotator_app.services.split import align_splits
@@ -85,7 +81,7 @@ def import_files(
 ) -> Report:
     """Import files, folders and zips. Videos that come with them are added if they are new."""
     options = options or ImportOptions()
-    require_role(user, project, Role.OWNER if options.add_labels else Role.ANNOTATOR)
+    require_right_to_import(project, user, add_labels=options.add_labels)
     with (
         open_source(paths, names, stage(progress, 0, READ, "Reading")) as source,
         ExitStack() as undo,
@@ -128,6 +124,10 @@ def import_files(
                 before_commit(report)
         undo.pop_all()
     return report
+
+
+def require_right_to_import(project: Project, user: User, *, add_labels: bool) -> None:
+    require_role(user, project, Role.OWNER if add_labels else Role.ANNOTATOR)
 
 
 def _require_right_to_add_videos(project: Project, user: User) -> None:
@@ -241,9 +241,10 @@ def _store(
         pairs.append((annotation, item.labelling))
         packed.append(item.packed)
     describe_videos(pairs=described)
-    for start in range(0, len(pairs), BATCH):
+    for start in range(0, len(pairs), AT_ONCE):
         progress(start / len(pairs))
-        store_annotations(pairs=pairs[start : start + BATCH], packed=packed[start : start + BATCH])
+        some = slice(start, start + AT_ONCE)
+        store_annotations(pairs=pairs[some], packed=packed[some])
     if new or any(item.found.split for item in items):
         moved = align_splits(project=project)
         found.notes.add("Videos put in the split of others with their footage", project.name, moved)

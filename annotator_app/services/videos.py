@@ -1,6 +1,5 @@
 """Adding videos, making them ready, and changing what is said about them."""
 
-import re
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -16,7 +15,7 @@ from annotator_app.core.video.sources import Source
 from annotator_app.models.jobs import Lane
 from annotator_app.models.projects import Project
 from annotator_app.models.users import User
-from annotator_app.models.videos import Video, VideoStatus
+from annotator_app.models.videos import PLAIN_CODE, Video, VideoStatus
 from annotator_app.selectors.frames import original_name
 from annotator_app.selectors.videos import INDEX_KEY
 from annotator_app.services import video_files
@@ -90,8 +89,7 @@ def register_video(
 def _is_free_code(project: Project, name: str) -> bool:
     """A plain name makes a readable id for exports, unless it is taken in some letter case."""
     codes = Video.with_binned.filter(project=project).alias(lower=Lower("code"))
-    is_plain = re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name)
-    return bool(is_plain) and not codes.filter(lower=name.lower()).exists()
+    return bool(PLAIN_CODE.fullmatch(name)) and not codes.filter(lower=name.lower()).exists()
 
 
 def _enqueue_index(video: Video, user: User | None) -> None:
@@ -118,8 +116,7 @@ def index_video(*, video: Video, progress: Progress = no_progress) -> None:
 
 def _mark_ready(video: Video, index: FrameIndex) -> None:
     video.status, video.error = VideoStatus.READY, ""
-    video.width, video.height, video.frame_count = *index.size, index.frame_count
-    video.duration, video.steady_rate = index.duration, index.has_steady_rate
+    video.measure(index)
     measures = ["width", "height", "frame_count", "duration", "steady_rate"]
     video.save(update_fields=["status", "error", *measures])
 

@@ -45,9 +45,10 @@ def create_webhook(
         literal = ip_address("127.0.0.1" if host == "localhost" else host)
         if not (allow_private or addresses.is_public(str(literal))):
             raise addresses.refusal(host)
-    return project.webhooks.create(
-        url=url, events=sorted(events), allow_private=allow_private, secret=secrets.token_hex(32)
-    )
+    webhook = Webhook(project=project, url=url, events=sorted(events), allow_private=allow_private)
+    webhook.secret = secrets.token_hex(32)
+    webhook.save()
+    return webhook
 
 
 @transaction.atomic

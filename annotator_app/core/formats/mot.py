@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from annotator_app.core.formats.building import TrackSet
-from annotator_app.core.formats.found import Found
+from annotator_app.core.formats.found import NO_LABEL, Found
 from annotator_app.core.formats.parsing import Place, number, read_rows, read_text, whole
 from annotator_app.core.formats.sightings import box_rows
 from annotator_app.core.formats.sources import File, Source
@@ -120,7 +120,7 @@ def _is_other_order(header: list[str]) -> bool:
 
 def write(export: Export) -> Iterator[Entry]:
     for video in export.each(lacks_tracks):
-        actors = [*export.taxonomy.actors, *(t.actor or "object" for t in video.labelling.tracks)]
+        actors = [*export.taxonomy.actors, *(t.actor or NO_LABEL for t in video.labelling.tracks)]
         classes = list(dict.fromkeys(actors))
         yield Entry(f"{video.stem}/gt/gt.txt", _rows(video, classes))
         yield Entry(f"{video.stem}/gt/labels.txt", "".join(f"{c}\n" for c in classes).encode())
@@ -134,7 +134,7 @@ def _rows(video: LabelledVideo, classes: list[str]) -> Iterator[bytes]:
         boxes = boxes[~boxes.outside]
         x1, y1, x2, y2 = boxes.xyxy.T
         sides = [side.round(3) for side in (x1 + 1, y1 + 1, x2 - x1, y2 - y1)]
-        kind = classes.index(track.actor or "object") + 1
+        kind = classes.index(track.actor or NO_LABEL) + 1
         template = f"%s,{track.id},%s,%s,%s,%s,1,{kind},%s\n".encode()
         yield fill_rows(template, [boxes.frames + 1, *sides, np.where(boxes.occluded, OCCLUDED, 1)])
 

@@ -22,10 +22,10 @@ from annotator_app.core import spreadsheet
 from annotator_app.core.errors import InputError, LimitError
 from annotator_app.core.formats.notes import plain
 from annotator_app.core.formats.sources import File
+from annotator_app.core.geometry.masks import MAX_MASK_PIXELS
 
 MAX_XML_DEPTH = 64
 XML_STEP = 4 * 2**20  # Bytes between reports of progress.
-MAX_MASK_PIXELS = 8192 * 8192
 MAX_NUMBER = 1e9
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 GUARD = re.compile(r"^'(?=[=+@-])")

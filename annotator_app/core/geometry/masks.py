@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from annotator_app.core.geometry.polygons import Parts, Ring, simplify
 
+MAX_MASK_PIXELS = 8192 * 8192  # Of a mask from a file or a request.
+
+
 Mask = NDArray[np.bool_]
 
 

@@ -5,16 +5,14 @@ from typing import Any
 
 from annotator_app.core import geometry
 from annotator_app.core.errors import InputError, LimitError
+from annotator_app.core.geometry.masks import MAX_MASK_PIXELS
 from annotator_app.core.labels import wire
-from annotator_app.core.labels.checks import (
-    check_outline,
-)
+from annotator_app.core.labels.checks import check_outline
 from annotator_app.core.labels.keyframes import Outline
 from annotator_app.core.labels.wire import Json, reading
 
 MAX_PAIRS = 100
 MAX_RINGS = 1_000  # In one outline that is matched with another.
-MAX_MASK_PIXELS = 8192 * 8192
 TRACE_TOLERANCE = 0.8  # Pixels: just enough to turn a staircase of pixels into one edge.
 
 

@@ -46,11 +46,13 @@ class Track:
 
     def while_present(self, frames: Sequence[int]) -> Sequence[int]:
         """Of frames in order, those from its first key frame until it has left for good."""
-        keys = [key.frame for key in self.outlines[:1] + self.outlines[-1:]]
+        keys: list[float] = [key.frame for key in self.outlines[:1] + self.outlines[-1:]]
         if len(self.boxes):
             last = self.boxes.frames[-1] if self.boxes.outside[-1] else math.inf
             keys += [self.boxes.frames[0], last]
-        return keys and frames[bisect_left(frames, min(keys)) : bisect_right(frames, max(keys))]
+        if not keys:
+            return []
+        return frames[bisect_left(frames, min(keys)) : bisect_right(frames, max(keys))]
 
     def outline_at(self, frame: int) -> Outline | None:
         return next(self.outlines_at([frame]), None)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annotator_app.core.formats.parsing import MAX_MASK_PIXELS, whole
+from annotator_app.core.formats.parsing import whole
 from annotator_app.core.geometry import Mask, mask_bounds
+from annotator_app.core.geometry.masks import MAX_MASK_PIXELS
 from annotator_app.core.taxonomy import A2D, NONE, Pair
 
 HEADER_BYTES = 512

@@ -1,11 +1,9 @@
 """Write an A2D release. Files count frames from 1: 00030.mat is frame 29."""
 
-import io
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from PIL import Image
 
 from annotator_app.core.errors import InputError
 from annotator_app.core.formats.a2d import matfile
@@ -16,6 +14,7 @@ from annotator_app.core.geometry import Mask, rasterise
 from annotator_app.core.labels import Outline
 from annotator_app.core.spreadsheet import csv_chunks
 from annotator_app.core.taxonomy import A2D, NONE, Pair, Taxonomy
+from annotator_app.core.video import encode_png
 
 HEIGHT = 320
 MAX_FRAME = 99_999  # File names have five digits.
@@ -132,9 +131,7 @@ def _mask(outline: Outline, video: LabelledVideo) -> Mask:
 def _frame_files(stem: str, instances: list[tuple[Pair, Mask]]) -> Iterator[Entry]:
     content, colours = matfile.encode(instances)
     yield Entry(f"Annotations/mat/{stem}.mat", content)
-    picture = io.BytesIO()
-    Image.fromarray(colours).save(picture, "PNG", compress_level=1)
-    yield Entry(f"Annotations/col/{stem}.png", picture.getvalue())
+    yield Entry(f"Annotations/col/{stem}.png", encode_png(colours))
 
 
 def _main_label(video: LabelledVideo, export: Export, pairs: dict[Pair, Pair]) -> Pair | None:
