@@ -47,9 +47,12 @@ def demand(study: Study) -> Demand:
 
 
 def expected_visits(study: Study) -> int:
-    batch = study.batch
-    count = tasks_of(batch).count()
-    return _people_for(batch, count * batch.redundancy, batch.redundancy if count else 0)
+    """The people still needed."""
+    short = study.batch.redundancy - F("counted")
+    places = unfinished_tasks(study.batch).aggregate(
+        all=Sum(short, default=0), most=Max(short, default=0)
+    )
+    return _people_for(study.batch, places["all"], places["most"])
 
 
 def videos_to_deliver(batch: Batch, *, unfinished_too: bool) -> list[int]:

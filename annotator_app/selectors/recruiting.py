@@ -27,6 +27,15 @@ def is_paid(study: Study) -> bool:
     return Campaign.objects.filter(study=study).exclude(provider=Provider.LINK).exists()
 
 
+def why_nobody_comes(study: Study) -> str:
+    """`stopped` or `paused` for paid recruiting, `shut` for the study itself, or else nothing."""
+    paid = Campaign.objects.filter(study=study).exclude(provider=Provider.LINK)
+    state = paid.values_list("state", flat=True).first()
+    if state in (Campaign.State.STOPPED, Campaign.State.PAUSED):
+        return state
+    return "" if study.status == Study.Status.LIVE else "shut"
+
+
 def leave_url(visit: Visit) -> str | None:
     """Where a visit ends, if its person must be handed back to whoever sent them."""
     return reverse("crowd-leave", args=[visit.token]) if visit.arrival.get("hand_back") else None
@@ -80,7 +89,7 @@ def demand_of(study: Study) -> studies.Demand:
 
 
 def estimate_of(campaign: Campaign) -> dict[str, int | str]:
-    """What the whole study is expected to cost on the campaign's present terms."""
+    """What the work that is left is expected to cost on the campaign's present terms."""
     study = campaign.study
     work = batches if study.kind == Study.Kind.ANNOTATION else studies
     estimate = money.estimate(

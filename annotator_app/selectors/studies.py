@@ -12,6 +12,7 @@ from annotator_app.models.studies import Study
 
 HELD_BY_GRADING = "grading"  # A search's outcome while nothing but a grader can move it on.
 UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUSED)
+_COUNTED = F("nodes__right") + F("nodes__wrong") + F("nodes__ungraded")
 
 # The mean answers for one minimal video that `script/bench search` measures on simulated crowds.
 _TYPICAL_ANSWERS = {"adaptive": 238, "paper": 1_904}
@@ -32,11 +33,10 @@ def searches_in(study: Study) -> QuerySet[Any]:
 
 def with_totals(searches: QuerySet[Search]) -> QuerySet[Any]:
     """With `answers`, `waiting` (for a grader), `results` and `places` (open now)."""
-    counted = F("nodes__right") + F("nodes__wrong") + F("nodes__ungraded")
     is_open = Q(nodes__taken__lt=F("nodes__quota"))
     unrefuted = Q(nodes__confirmation__in=["", "pending", "confirmed"])
     return searches.select_related("action_type", "rubric").annotate(
-        answers=Coalesce(Sum(counted), 0),
+        answers=Coalesce(Sum(_COUNTED), 0),
         waiting=Coalesce(Sum("nodes__ungraded"), 0),
         results=Count("nodes", filter=Q(nodes__result="minimal") & unrefuted),
         places=Coalesce(Sum(F("nodes__quota") - F("nodes__taken"), filter=is_open), 0),
@@ -60,14 +60,16 @@ def demand(study: Study) -> Demand:
 
 
 def expected_visits(study: Study) -> int:
-    """A rough count of the people that the whole study takes. A dry run gives a better one."""
-    searches = study.searches.filter(crowd=Search.Crowd.PEOPLE).exclude(status=Search.Status.FAILED)
+    """A rough count of the people still needed. A dry run gives a better one.
+
+    Panels count by their missing answers. A search for minimal videos counts in full until it ends.
+    """
+    searches = study.searches.filter(crowd=Search.Crowd.PEOPLE, status__in=UNFINISHED)
+    short = Q(nodes__pruned=False, panel__gt=_COUNTED)
     answers: Counter[int] = Counter()
-    for search in searches.annotate(size=Count("nodes")):
-        if search.kind == Search.Kind.REDUCTION:
-            answers[search.action_type_id] += _expected_answers(search)
-        else:
-            answers[search.action_type_id] += search.panel * search.size
+    for search in searches.annotate(missing=Sum(F("panel") - _COUNTED, filter=short, default=0)):
+        is_panels = search.kind != Search.Kind.REDUCTION
+        answers[search.action_type_id] += search.missing if is_panels else _expected_answers(search)
     return max(answers.values(), default=0)
 
 

@@ -133,7 +133,7 @@ def pause(*, campaign: Campaign, because: str = "") -> None:
 
 @transaction.atomic
 def stop(*, study: Study, because: str = "") -> None:
-    """Close every way in, for good. Those at work may finish, and are paid."""
+    """Close every way in, until the next launch. Those at work may finish, and are paid."""
     campaign = campaign_of(study)
     if not campaign.is_paid:
         if study.status == Study.Status.LIVE:

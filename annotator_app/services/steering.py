@@ -175,7 +175,7 @@ class Turn:
         if recent.filter(stage__in=Visit.UNDER_WAY).exists():
             return Wait.WORK
         if self.campaign.waiting_for == Wait.FINISHING:
-            recruiting.stop(study=study, because="The study has finished.")
+            recruiting.stop(study=study, because="No work was left.")
         return Wait.FINISHING
 
     def offer(self, listing: Listing) -> None:

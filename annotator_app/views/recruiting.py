@@ -31,7 +31,11 @@ def recruiting(request: HttpRequest, study_id: int) -> HttpResponse:
         "entrance": entrance_url(campaign, request.build_absolute_uri("/").rstrip("/")),
     }
     if campaign.account:
-        context["estimate"] = estimate_of(campaign)
+        context["estimate"] = estimate = estimate_of(campaign)
+        context["budget_needed"] = campaign.paid + campaign.reserved + int(estimate["total"])
+        context["needs_launch"] = campaign.state == Campaign.State.STOPPED and bool(
+            estimate["people"]
+        )
         context["fair_hourly"] = FAIR_HOURLY.get(campaign.currency, 0)
     if campaign.is_paid and campaign.state != Campaign.State.DRAFT:
         context |= _books(request, campaign)

@@ -11,6 +11,7 @@ from annotator_app.models.projects import Project
 from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors.access import get_for
+from annotator_app.selectors.recruiting import why_nobody_comes
 from annotator_app.selectors.results import Results
 from annotator_app.services.dry_runs import Assumptions, dry_runs_of, usual_assumptions
 from annotator_app.views.base import page_of, project_page, user_of
@@ -26,6 +27,8 @@ def results_page(request: HttpRequest, study_id: int) -> HttpResponse:
     page = page_of(request, summary["results"], 50)
     context = {"study": study, "results": results, "summary": summary, "page": page}
     context["pictured"] = [result for result in page if not result["left_out"]][:MOST_PICTURED]
+    if any(result["confirmation"] == "pending" for result in page):
+        context["idle"] = why_nobody_comes(study)
     return project_page(request, study.project, "studies", "results/results.html", **context)
 
 

@@ -13,7 +13,7 @@ from annotator_app.models.searches import Search
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
-from annotator_app.selectors.recruiting import demand_of, is_paid
+from annotator_app.selectors.recruiting import demand_of, is_paid, why_nobody_comes
 from annotator_app.selectors.studies import expected_visits, searches_in
 from annotator_app.services.previews import preview_turn
 from annotator_app.views.base import page_of, project_page
@@ -44,10 +44,11 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
         "study",
         searches=searches_in(row).select_related(None).prefetch_related("action_type"),
         demand=demand,
-        expected=0 if demand.finished else expected_visits(row),
+        expected=expected_visits(row),
         people=people,
         probes=probe_report(row),
         paid=is_paid(row),
+        idle=why_nobody_comes(row),
         link=plain_link(row, request),
     )
 
@@ -80,7 +81,7 @@ def new_search(request: HttpRequest, study_id: int, template: str) -> HttpRespon
 
 def search(request: HttpRequest, search_id: int) -> HttpResponse:
     row = get_for(request.user, Search, search_id)
-    return _study_page(request, row.study, "search", search=row)
+    return _study_page(request, row.study, "search", search=row, idle=why_nobody_comes(row.study))
 
 
 def grading(request: HttpRequest, study_id: int) -> HttpResponse:

@@ -170,12 +170,15 @@ def test_the_pages_lead_from_a_draft_to_a_figure(client, owner, study):
     client.force_login(owner)
     search = small_search(study)
     overview = client.get(f"/studies/{study.pk}/").text
-    assert "Waits for the study to open" in overview and "Expect this study to take" in overview
+    assert (
+        "Waits for the study to open" in overview
+        and "Expect the unfinished searches to take" in overview
+    )
 
     Study.objects.update(status="live")
     result = run_to_end(search)
     overview = client.get(f"/studies/{study.pk}/").text
-    assert "Every search has ended" in overview and "Expect this study" not in overview
+    assert "Every search has ended" in overview and "Expect the unfinished searches" not in overview
     results = client.get(f"/studies/{study.pk}/results/").text
     assert f'src="/api/v1/nodes/{result.pk}/family.svg"' in results
     assert f"POST /api/v1/nodes/{result.pk}/confirm/" in results

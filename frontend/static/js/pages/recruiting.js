@@ -44,7 +44,7 @@ async function chooseAccount(event) {
  * @param {HTMLElement} books
  */
 async function refresh(books) {
-  const inUse = () => books.matches(":focus-within, :has(form:hover, :checked)") || document.querySelector("dialog[open]");
+  const inUse = () => books.matches(":focus-within, :has(form:hover, :checked)") || document.querySelector("dialog[open], #terms:focus-within");
   if (document.hidden || inUse()) return;
   const html = await (await fetch(location.href)).text();
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("books");
@@ -61,7 +61,7 @@ document.addEventListener("click", ({ target }) => {
   if (reject) find("#reject form").dataset.api = `POST ${reject}`;
 });
 document.addEventListener("answered", (event) => chooseAccount(event).catch(toastError));
-document.querySelector("#terms")?.addEventListener("input", () => {
+document.querySelector(".columns > #terms")?.addEventListener("input", () => {
   find("#launch fieldset", HTMLFieldSetElement).disabled = true;
   find("#unsaved").hidden = false;
 });

@@ -14,7 +14,7 @@ import { Tree } from "../studies/tree.js";
 /** @type {Record<string, [kind: string, text: string]>} */
 const OUTCOMES = {
   grading: ["warn", "The search waits for a grader."],
-  confirming: ["info", "Fresh panels are confirming the result."],
+  confirming: ["info", "The result waits for the answers of fresh panels."],
   root_unrecognised: ["bad", "The starting clip is not recognised, so there is nothing to reduce. Start again from a larger square or other frames."],
   exhausted: ["warn", "No minimal video was found in what is left of the tree. Undo a prune, or extend a node."],
 };
@@ -50,6 +50,8 @@ function showState(nodes) {
   const totals = [answers && counted(answers, "answer"), waiting && `${waiting} ungraded`, places && `${counted(places, "place")} open`];
   find("#totals").textContent = totals.filter(Boolean).join(" · ");
   say(search.error ? ["bad", search.error] : OUTCOMES[search.outcome]);
+  const needsPeople = ["preparing", "running"].includes(status) || nodes.some((node) => node.confirmation === "pending");
+  document.getElementById("idle")?.toggleAttribute("hidden", !needsPeople);
   if (!may.steer) return;
   keepingFocus(find("#steering"), () => {
     find("#pause").hidden = status !== "running";
