@@ -58,7 +58,10 @@ document.addEventListener("click", ({ target }) => {
   const { bonus, reject } = target.dataset;
   if (target.id === "run-checks") runChecks(target).catch(toastError);
   if (bonus !== undefined) aimBonus(bonus);
-  if (reject) find("#reject form").dataset.api = `POST ${reject}`;
+  if (reject) {
+    find("#reject form").dataset.api = `POST ${reject}`;
+    find("#rejected").textContent = target.dataset.submission ?? "";
+  }
 });
 document.addEventListener("answered", (event) => chooseAccount(event).catch(toastError));
 document.querySelector(".columns > #terms")?.addEventListener("input", () => {
