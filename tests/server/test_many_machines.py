@@ -120,7 +120,9 @@ def test_a_file_of_several_parts_and_the_command_line(server, people, tmp_path):
 
 
 def test_the_laptops_data_is_here_and_goes_back_unchanged(laptop, server, people, tmp_path):
-    assert server.token == laptop.token
+    assert server.token != laptop.token  # It follows from the vault key, which no backup holds.
+    with server.client(headers={"Authorization": f"Token {laptop.token}"}) as as_before:
+        assert as_before.get("/api/v1/projects/").status_code == 200
     [run] = people.call("GET", "projects/1/baselines/")["results"]
     people.export(f"baselines/{run['id']}/", "coco")
     assert "sound" in server.run("verify")
