@@ -85,9 +85,8 @@ def progress(batch: Batch) -> dict[str, Any]:
 def answered_videos(batch: Batch) -> list[dict[str, Any]]:
     """The videos that workers see besides the batch's own, each with its `role`."""
     tasks = batch.tasks.filter(video__deleted_at=None).exclude(role=Role.WORK)
-    return list(
-        tasks.values("role", "video", name=F("video__name")).distinct().order_by("role", "video")
-    )
+    rows = tasks.values("role", "video", name=F("video__name")).distinct()
+    return [dict(row) for row in rows.order_by("role", "video")]
 
 
 def workers_of(batch: Batch) -> QuerySet[Attempt, Any]:
