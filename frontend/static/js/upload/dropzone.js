@@ -62,7 +62,10 @@ class Queue {
   /** @param {number} project */
   async #work(project) {
     this.active++;
-    for (let source; (source = this.#waiting.shift()); this.#summarise()) await this.#send(source, project);
+    for (let source; (source = this.#waiting.shift()); ) {
+      this.#summarise();
+      await this.#send(source, project);
+    }
     this.active--;
     this.#summarise();
     if (!this.active) this.options.onIdle?.({ project, sent: this.#sent, failed: this.#failed });
