@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import av
 import httpx
@@ -52,7 +52,9 @@ def main() -> int:
             name = "30 s clip at 320p, from upload to its first frame"
             report.figure(f"{name} (first)", uploads[0], "s", at_most=1)
             report.figure(f"{name} (median)", statistics.median(uploads), "s", at_most=1)
-            handle_an_hour(report, server, api, project, repeat(clip, 3600 // CLIP_SECONDS))
+            hour = clip.with_name("hour.mp4")
+            repeat(str(clip), str(hour), 3600 // CLIP_SECONDS, CLIP_SECONDS)
+            handle_an_hour(report, server, api, project, hour)
     return report.exit_code
 
 
@@ -68,21 +70,19 @@ def footage() -> Iterator[Picture]:
             yield from reader.frames(size=SIZE)
 
 
-def repeat(clip: Path, times: int) -> Path:
-    """A clip many times over, copied packet by packet."""
-    target = clip.with_name("hour.mp4")
-    with av.open(str(clip)) as source, av.open(str(target), "w") as out:
+def repeat(clip: str | IO[bytes], target: str | IO[bytes], times: int, seconds: int) -> None:
+    """A clip of so many seconds many times over, copied packet by packet."""
+    with av.open(clip, "r") as source, av.open(target, "w", format="mp4") as out:
         stream = out.add_stream_from_template(source.streams.video[0])
         for turn in range(times):
             source.seek(0)
             for packet in source.demux(video=0):
                 if packet.pts is not None:
                     packet.pts = packet.dts = (
-                        packet.pts + turn * CLIP_SECONDS * packet.time_base.denominator
+                        packet.pts + turn * seconds * packet.time_base.denominator
                     )
                     packet.stream = stream
                     out.mux(packet)
-    return target
 
 
 def time_start(server: Server) -> float:
