@@ -73,9 +73,25 @@ def test_a_click_gives_a_polygon_that_is_carried_through_the_video(editor, page)
     editor.click(CLIP.centre(0), (150, 20))
     (key,) = after_edit(editor, lambda: editor.press("Backspace", "Enter"))["polygons"]
     assert key["source"] == "model" and overlap(key) > 0.88
+    editor.press("a", "Shift+s", "Space")  # The crosshair starts in the middle of the actor.
+    expect(page.locator(".hint")).to_contain_text("Shift+Space takes away")
+    with page.expect_request("**/outline/") as asked:
+        editor.press(*["ArrowUp"] * 30, "Shift+Space")
+    assert [click[2] for click in asked.value.post_data_json["clicks"]] == [1, 0]
+    (key,) = after_edit(editor, lambda: editor.press("Enter"))["polygons"]
+    assert overlap(key) > 0.88
     editor.press("t")
-    editor.says("Tracked 7 frames")
+    expect(page.locator(".toasts")).to_contain_text("Tracked 7 frames", timeout=120_000)
     assert min(map(overlap, editor.tracks[0]["polygons"])) > 0.8
+
+
+def test_outlining_says_so_before_the_server_has_answered(editor, page):
+    page.route("**/encodings/", lambda route: None)
+    editor.box(*CLIP.box(0).reshape(2, 2).tolist())
+    editor.press("Shift+s")
+    expect(page.locator(".hint")).to_have_text("Outlining…")
+    editor.press("Escape")
+    expect(page.locator(".hint")).not_to_have_text("Outlining…")
 
 
 def _only_this_frame(route):

@@ -30,6 +30,7 @@ import { LocalShelf } from "./shelf.js";
  *
  * @typedef {object} Tool  A small state machine, made afresh for each frame.
  * @property {string} [cursor]
+ * @property {string} [waiting]  Said over the video, in place of the hint, while the tool waits for an answer.
  * @property {(pointer: Pointer) => unknown} [down]
  * @property {(pointer: Pointer) => unknown} [move]
  * @property {(pointer: Pointer) => unknown} [up]
@@ -41,7 +42,7 @@ import { LocalShelf } from "./shelf.js";
  * @property {() => boolean} [busy]  Holds the frame, while something is half drawn.
  * @property {() => boolean} [holding]  The last press has taken hold of something that can be dragged.
  *
- * @typedef {Omit<Command, "run"> & {hint?: string, create: () => Tool, begin?: () => void}} ToolSpec
+ * @typedef {Omit<Command, "run"> & {hint?: string, aimHint?: string, create: () => Tool, begin?: () => void}} ToolSpec
  * @typedef {{track: Track, shape: Shape}} Shown
  * @typedef {"frame" | "change" | "select" | "state" | "draw" | "status"} EventName
  */

@@ -8,6 +8,7 @@ export function hint(editor) {
   if (player.failure) return `Frame ${player.wanted} did not load. Drawing is off; trying again…`;
   if (editor.commands.tabLeaves) return "Tab now leaves the video, for the buttons around it.";
   if (player.playing) return "";
+  if (editor.tool.waiting) return editor.tool.waiting;
   if (editor.aim.point) return aimingHint(editor);
   if (editor.toolId !== "select") return editor.tools.get(editor.toolId)?.hint ?? "";
   const [byKeys, byTouch] = config.read_only ? [] : nextStep(editor);
@@ -32,9 +33,10 @@ function nextStep(editor) {
 }
 
 /** @param {Editor} editor */
-function aimingHint({ tool, toolId, selected }) {
+function aimingHint({ tool, tools, toolId, selected }) {
   if (tool.holding?.()) return "Arrows move it, finely with Shift. Space puts it down, and Esc puts it back.";
-  if (toolId !== "select") return "Arrows move the crosshair, finely with Shift. Space clicks, and Enter finishes.";
+  const pressing = tools.get(toolId)?.aimHint ?? "Space clicks, and Enter finishes.";
+  if (toolId !== "select") return `Arrows move the crosshair, finely with Shift. ${pressing}`;
   const more = selected ? " Tab goes from vertex to vertex." : "";
   return `Arrows move the crosshair, and Space takes hold.${more} A ends this.`;
 }

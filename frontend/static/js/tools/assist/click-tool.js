@@ -11,7 +11,7 @@ const [ON, OFF, OUTLINE] = ["#4ade80", "#f87171", "#38bdf8"];
 
 /** @implements {Tool} */
 export class ClickTool {
-  cursor = "crosshair";
+  waiting = "";
   /** @type {Step[]} */
   #steps = [];
   /** @type {Part[]} */
@@ -32,6 +32,10 @@ export class ClickTool {
     this.editor = editor;
     this.ask = ask;
     this.keep = keep;
+  }
+
+  get cursor() {
+    return this.waiting ? "progress" : "crosshair";
   }
 
   /** @param {Pointer} pointer */
@@ -73,14 +77,16 @@ export class ClickTool {
    * @param {Step[]} steps */
   #set(steps) {
     this.#steps = steps;
-    this.cursor = "progress";
+    this.waiting = "Outlining…";
+    this.editor.emit("state");
     const answer = async () => {
       if (this.#steps !== steps) return;
       const prompt = { box: lastBox(steps), clicks: steps.flatMap(({ click }) => (click ? [click] : [])) };
       try {
         this.#parts = steps.length ? ((await this.ask(prompt)) ?? this.#parts) : [];
       } finally {
-        if (this.#steps === steps) this.cursor = "crosshair";
+        if (this.#steps === steps) this.waiting = "";
+        this.editor.emit("state");
         this.editor.redraw();
       }
     };

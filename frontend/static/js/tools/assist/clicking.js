@@ -10,6 +10,7 @@ import { confined } from "./edges.js";
 
 const ICON = "M10 10l10 4-4.5 1.5L14 20zM10 3v3M3 10h3M5 5l2 2M15 5l-2 2M5 15l2-2";
 const HINT = "Click the actor, or drag a box. Click to add, right-click or Shift-click to take away. Enter keeps it.";
+const AIM_HINT = "Space adds, Shift+Space takes away, and Enter keeps it.";
 /** Set once the tool has been used in this browser: from then on frames are encoded ahead. */
 const IN_USE = "praxino.click-to-outline";
 const AT_REST_MS = 300;
@@ -17,7 +18,7 @@ const AT_REST_MS = 300;
 /** @param {Editor} editor @param {Helper} helper */
 export function installClicking(editor, helper) {
   const model = new Model(editor, helper);
-  const common = { group: "Assist", hint: HINT };
+  const common = { group: "Assist", hint: HINT, aimHint: AIM_HINT };
   editor.addTool({
     ...common,
     id: "click",
