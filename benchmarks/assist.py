@@ -16,14 +16,14 @@ import numpy as np
 import psutil
 
 from annotator_app.core import geometry, pretrained
-from annotator_app.core.assist.shapes import editable
 from annotator_app.core.geometry import Mask, Parts
 from benchmarks.harness import Server
 from benchmarks.masked_clips import Clip, clips
 from benchmarks.report import CACHE, Report
 
 if TYPE_CHECKING:
-    from annotator_app.core.assist.outliner import Click, EncodedFrame, Outliner
+    from annotator_app.core.assist.outliner import Click, Outliner
+    from annotator_app.core.assist.sam import Sam
 
 GOOD = 0.85
 PATIENCE = 10
@@ -72,34 +72,36 @@ def next_click(truth: Mask, shown: Mask) -> "Click":
     return float(column) + 0.5, float(row) + 0.5, bool(truth[row, column])
 
 
-def clicks_needed(frame: "EncodedFrame", truth: Mask, box_first: bool = False) -> int:
+def clicks_needed(frame: "Outliner", truth: Mask, box_first: bool = False) -> int:
     x, y, width, height = cv2.boundingRect(truth.view(np.uint8))
     box = (x, y, x + width, y + height) if box_first else None
     clicks = [] if box_first else [next_click(truth, np.zeros_like(truth))]
     while (count := len(clicks) + 2 * box_first) <= PATIENCE:
-        shown = filled(editable(frame.mask(clicks, box)), truth)
+        shown = filled(frame.outline(clicks, box), truth)
         if geometry.mask_iou(shown, truth) >= GOOD:
             return count
         clicks.append(next_click(truth, shown))
     return PATIENCE + fewest_vertices(truth)
 
 
-def encoded(outliner: "Outliner", clip: Clip, number: int) -> "EncodedFrame":
+def encoded(sam: "Sam", clip: Clip, number: int) -> "Outliner":
+    from annotator_app.core.assist.outliner import Outliner, encode
+
     path = CACHE / "encodings" / pretrained.OUTLINER / f"{clip.name}-{number}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, outliner.encode(clip.pictures[number]))
-    return outliner.view(np.load(path), *clip.size)
+        np.save(path, encode(sam, clip.pictures[number]))
+    return Outliner(sam, np.load(path), clip.size)
 
 
 def count_clicks(report: Report, split: str) -> None:
-    from annotator_app.core.assist.outliner import Outliner
+    from annotator_app.core.assist.sam import Sam
 
-    outliner, rows = Outliner(), []
+    sam, rows = Sam(), []
     print(f"{'actor':<24}{'frame':>7}{'vertices':>10}{'clicks':>8}{'box first':>11}")
     for clip in clips(split):
         for number in (len(clip.pictures) // 4, 3 * len(clip.pictures) // 4):
-            frame = encoded(outliner, clip, number)
+            frame = encoded(sam, clip, number)
             for name, masks in clip.actors():
                 if (truth := masks[number]).any():
                     counts = (clicks_needed(frame, truth, box) for box in (False, True))

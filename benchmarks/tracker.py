@@ -3,16 +3,20 @@
 In both arms a simulated annotator starts with an empty track and corrects the worst frame, until
 no frame on which the actor is seen has a box IoU below 0.7. In the tracker's arm it presses the
 tracker's key after each correction, and is given just what the editor would be given.
+As in the editor, the tracker uses the model if that is installed and downloaded.
 """
 
 import argparse
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
 
+from annotator_app.core import pretrained
+from annotator_app.core.assist.passes import Follow, Passes, flow_follower
 from annotator_app.core.assist.shapes import editable
 from annotator_app.core.assist.tracker import TRACKER, Tracker
 from annotator_app.core.errors import InputError
@@ -63,21 +67,36 @@ def true_boxes(masks: np.ndarray) -> Boxes:
     return Boxes.of(list(seen), list(seen.values()))
 
 
-def outline_overlaps(clip: Clip, masks: np.ndarray) -> list[float]:
+def outline_overlaps(clip: Clip, masks: np.ndarray, follow: Follow) -> list[float]:
     """Mean mask IoU between true outlines on frames 0 and 20: interpolated, and then tracked."""
     track = Track(1, "actor", outlines=[Outline(n, editable(masks[n])) for n in (0, GAP)])
     pictures = replace(clip.frames(), count=GAP + 1)
-    found = Tracker(pictures, clip.size).track(track, "polygons", 0).found.outlines
+    tracker = Tracker(pictures, clip.size, Passes(follow))
+    found = tracker.track(track, "polygons", 0).found.outlines
     tracked = replace(track, outlines=sorted(track.outlines + found, key=lambda key: key.frame))
     shown = (arm.outlines_at(range(1, GAP)) for arm in (track, tracked))
     scores = [[mask_iou(o.to_mask(*clip.size), masks[o.frame]) for o in arm] for arm in shown]
     return np.mean(scores, axis=1).tolist()
 
 
+def model_follower() -> Follow:
+    import torch
+
+    from annotator_app.core.assist.model_follower import ModelFollower
+    from annotator_app.core.assist.sam import Sam
+
+    torch.set_num_threads(1)
+    return partial(ModelFollower, Sam())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["train", "test"], default="test")
-    split = parser.parse_args().split
+    parser.add_argument("--no-model", action="store_true", help="as without the models extra")
+    arguments = parser.parse_args()
+    with_model = pretrained.is_ready(pretrained.OUTLINER) and not arguments.no_model
+    split, follow = arguments.split, model_follower() if with_model else flow_follower
+    print(f"The tracker runs {'with' if with_model else 'without'} the model.")
     cv2.setNumThreads(1)
     linear = tracked = 0
     waits: list[float] = []
@@ -87,11 +106,12 @@ def main() -> int:
         for name, masks in clip.actors():
             truth = true_boxes(masks)
             without = key_frames_needed(truth, lambda track, frame: None)
-            helped = key_frames_needed(truth, pressing(Tracker(clip.frames(), clip.size), waits))
+            tracker = Tracker(clip.frames(), clip.size, Passes(follow))
+            helped = key_frames_needed(truth, pressing(tracker, waits))
             print(f"{name:<24}{len(truth):>8}{without:>8}{helped:>8}", flush=True)
             linear, tracked = linear + without, tracked + helped
             if masks[0].any() and masks[GAP].any():
-                overlaps.append(outline_overlaps(clip, masks))
+                overlaps.append(outline_overlaps(clip, masks, follow))
     report = Report()
     report.figure(f"key frames with linear interpolation ({split})", linear)
     report.figure(f"key frames with the tracker ({split})", tracked)

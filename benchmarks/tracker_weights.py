@@ -1,4 +1,4 @@
-"""Fit the tracker's weights on the train clips, and print them for core/assist/weights.py.
+"""Fit the flow follower's weights on the train clips, and print them for core/assist/weights.py.
 
 Each round follows the actors with the weights of the round before, so that the weights are fitted
 to the very mistakes that they lead to.
@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from annotator_app.core.assist.cues import Evidence
-from annotator_app.core.assist.passes import BOX_SIDE, Key, Pictures
+from annotator_app.core.assist.passes import BOX_SIDE, Key, Pictures, flow_follower
 from annotator_app.core.assist.seed import Seeder
 from annotator_app.core.assist.weights import SEED, STEP
 from annotator_app.core.assist.window import Window
@@ -44,7 +44,7 @@ def sample(pictures: Pictures, masks: np.ndarray, frames: range, seeds: list, st
     for guess in (seeder.inside * np.exp(-seeder.radius), seeder.mask()):
         evidence = seeder.evidence(guess, seeder.outside + 0.5 * seeder.inside * (1 - guess) ** 2)
         seeds += rows(evidence, seeder.window, masks[first], seeder.inside > 0)
-    follower = Key(first, box).follower(pictures)
+    follower = flow_follower(pictures, Key(first, box))
     for frame in frames[1:]:
         look = follower.look(pictures.frame(frame))
         near = (look.evidence["distance from mask"] < 5) & (look.seen > 0)

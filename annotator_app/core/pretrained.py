@@ -22,7 +22,7 @@ ZERO_SHOT = "microsoft/xclip-base-patch32"
 BACKBONE = "microsoft/resnet-18"
 # What `praxino models` downloads when it is given no name, and what each is for.
 MODELS = {
-    OUTLINER: "click-to-outline",
+    OUTLINER: "click-to-outline and the tracker",
     ZERO_SHOT: "naming minimal videos",
     BACKBONE: "the networks trained on minimal videos",
 }
@@ -52,6 +52,11 @@ def models_folder() -> Path:
 
 def is_downloaded(name: str) -> bool:
     return (models_folder() / name / "config.json").is_file()
+
+
+def is_ready(name: str) -> bool:
+    """Whether a model can run now, with nothing to install or download."""
+    return extra_installed() and is_downloaded(name)
 
 
 def fetch(name: str, progress: Progress | None = None) -> Path:

@@ -1,5 +1,6 @@
 """Tracking and outlining. The process stays warm, and keeps its passes and its model."""
 
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,13 +21,12 @@ from annotator_app.services.encodings import keep_encoding, read_encoding, store
 from worker_tasks.runner import RunningJob
 
 if TYPE_CHECKING:
-    from annotator_app.core.assist.outliner import EncodedFrame, Outliner
+    from annotator_app.core.assist.outliner import Outliner
+    from annotator_app.core.assist.sam import Sam
 
 OPEN_FRAMES = 4
 
-_passes = Passes()
-_outliner: "Outliner | None" = None
-_open: dict[tuple[str, int], "EncodedFrame"] = {}  # Least recently clicked first.
+_open: dict[tuple[str, int], "Outliner"] = {}  # Least recently clicked first.
 
 
 def track(
@@ -45,8 +45,9 @@ def track(
     if not (row := rows.filter(annotation=annotation_id, number=track).first()):
         raise InputError("The track has been deleted.")
     before = row.to_core()
+    passes = _passes(with_model=pretrained.is_ready(pretrained.OUTLINER))
     with open_video_reader(video) as reader:
-        tracker = Tracker(Pictures.of(reader, video.sha256), (video.width, video.height), _passes)
+        tracker = Tracker(Pictures.of(reader, video.sha256), (video.width, video.height), passes)
         tracker.progress = lambda done, total: job.progress(done / total)
         result = tracker.track(before, kind, frame, backward, row.annotation.labelled_frames)
     keys = wire.write_track(result.found)[kind]
@@ -73,13 +74,14 @@ def edges_outline(
 def model_outline(
     job: RunningJob, *, video_id: int, frame: int, clicks: Any = (), box: Any = None
 ) -> wire.Json:
-    view = _view(job, _video(video_id), frame)
-    return _outline(view.mask([(x, y, bool(on)) for x, y, on in clicks], box and tuple(box)))
+    outliner = _outliner(job, _video(video_id), frame)
+    parts = outliner.outline([(x, y, bool(on)) for x, y, on in clicks], box and tuple(box))
+    return {"parts": wire.write_parts(parts)}
 
 
 def warm(job: RunningJob, *, video_id: int, frame: int) -> None:
     """A model's first answer is slow, so it is given here."""
-    _view(job, _video(video_id), frame).mask([(0, 0, True)])
+    _outliner(job, _video(video_id), frame).outline([(0, 0, True)])
 
 
 def encode(job: RunningJob, *, video_id: int, frames: list[int]) -> None:
@@ -101,36 +103,50 @@ def _outline(mask: geometry.Mask) -> wire.Json:
     return {"parts": wire.write_parts(editable(mask))}
 
 
-def _model(job: RunningJob) -> "Outliner":
-    global _outliner
-    if _outliner is None:
-        pretrained.fetch(
-            pretrained.OUTLINER,
-            lambda done, total: job.progress(done / total, "Downloading the model, once"),
-        )
-        pretrained.require_extra()
-        from annotator_app.core.assist.outliner import Outliner
+@cache
+def _sam() -> "Sam":
+    from annotator_app.core.assist.sam import Sam
 
-        _outliner = Outliner()
-    return _outliner
+    return Sam()
+
+
+@cache
+def _passes(with_model: bool) -> Passes:
+    if not with_model:
+        return Passes()
+    from annotator_app.core.assist.model_follower import ModelFollower
+
+    return Passes(partial(ModelFollower, _sam()))
+
+
+def _download(job: RunningJob) -> None:
+    pretrained.require_extra()
+    pretrained.fetch(
+        pretrained.OUTLINER,
+        lambda done, total: job.progress(done / total, "Downloading the model, once"),
+    )
 
 
 def _encode(job: RunningJob, video: Video, frame: int) -> np.ndarray:
-    model = _model(job)
+    _download(job)
+    from annotator_app.core.assist import outliner
+
     with open_video_reader(video) as reader:
-        encoding = model.encode(reader.frame(frame))
+        encoding = outliner.encode(_sam(), reader.frame(frame))
     store_encoding(video=video, frame=frame, encoding=encoding)
     return encoding
 
 
-def _view(job: RunningJob, video: Video, frame: int) -> "EncodedFrame":
-    if not (view := _open.pop((video.sha256, frame), None)):
-        model = _model(job)
+def _outliner(job: RunningJob, video: Video, frame: int) -> "Outliner":
+    if not (outliner := _open.pop((video.sha256, frame), None)):
+        _download(job)
+        from annotator_app.core.assist.outliner import Outliner
+
         if (encoding := read_encoding(video=video, frame=frame)) is None:
             job.progress(0.5, f"Encoding frame {frame}")
             encoding = _encode(job, video, frame)
-        view = model.view(encoding, video.width, video.height)
-    _open[video.sha256, frame] = view
+        outliner = Outliner(_sam(), encoding, (video.width, video.height))
+    _open[video.sha256, frame] = outliner
     if len(_open) > OPEN_FRAMES:
         del _open[next(iter(_open))]
-    return view
+    return outliner

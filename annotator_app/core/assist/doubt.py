@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator_app.core.assist.follower import Sighting
+from annotator_app.core.assist.sighting import Sighting
 
 Pass = Sequence[Sighting]  # from the key frame on which it starts
 
@@ -14,7 +14,7 @@ HOPELESS = 5.0  # the doubt at which it has clearly lost the actor
 
 
 def trouble(sightings: Pass) -> np.ndarray:
-    """Above 0 where the mask is too unsteady, unlike the key frame in colour, or off in size."""
+    """Above 0 where the mask is too unsteady, unlike the key frame, or off in size."""
     first = sightings[0]
     signs = [
         2 * (1 - sighting.steadiness)

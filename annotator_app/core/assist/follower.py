@@ -1,4 +1,4 @@
-"""Follow one actor from a key frame by segmenting it afresh in every frame.
+"""Follow one actor with no model, by segmenting it afresh in every frame.
 
 A box read off a mask stays tight on an actor that changes shape. Each step carries the last mask
 along the optical flow, and corrects it with the colours of the key frame, the actor's motion
@@ -13,24 +13,12 @@ import numpy as np
 from annotator_app.core.assist import cues
 from annotator_app.core.assist.appearance import Appearance
 from annotator_app.core.assist.motion import Motion, find_shift
+from annotator_app.core.assist.sighting import Sighting
 from annotator_app.core.assist.weights import STEP
 from annotator_app.core.assist.window import Window
 
 OUTWARDS = np.array([-1, -1, 1, 1])
 _RIM = np.ones((5, 5), np.uint8)
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """What the follower made of one frame."""
-
-    window: Window
-    mask: np.ndarray  # 0 to 255: how surely each pixel of the window is the actor's
-    box: np.ndarray
-    steadiness: float  # the mask's overlap with the last one carried forward
-    likeness: float  # the mean colour cue under the mask
-    area: float
-    velocity: np.ndarray  # the mean flow under the mask, in pixels a frame
 
 
 @dataclass(frozen=True)
@@ -122,16 +110,9 @@ class Follower:
         return Look(window, shift, lab, seen, grid - motion.actual, still, plate, evidence)
 
     def _sighting(self, box: np.ndarray, steadiness: float, colour: np.ndarray) -> Sighting:
-        pixels = float(self.mask.sum()) + 1e-6
-        return Sighting(
-            self.window,
-            (self.mask * 255).astype(np.uint8),
-            box,
-            steadiness,
-            float((colour * self.mask).sum()) / pixels,
-            pixels * self.window.step**2,
-            self.velocity,
-        )
+        """`steadiness` is the mask's overlap with the last one, carried forward."""
+        likeness = float((colour * self.mask).sum() / (self.mask.sum() + 1e-6))
+        return Sighting.of(self.window, self.mask, box, steadiness, likeness, self.velocity)
 
 
 def _segment(look: Look) -> tuple[np.ndarray, np.ndarray]:

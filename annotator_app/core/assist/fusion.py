@@ -8,7 +8,8 @@ import numpy as np
 
 from annotator_app.core.assist import doubt
 from annotator_app.core.assist.doubt import Pass
-from annotator_app.core.assist.follower import OUTWARDS, Sighting
+from annotator_app.core.assist.follower import OUTWARDS
+from annotator_app.core.assist.sighting import Sighting
 from annotator_app.core.assist.window import Window
 from annotator_app.core.geometry import Mask, box_iou
 

@@ -10,90 +10,58 @@ import cv2
 import numpy as np
 import torch
 
-from annotator_app.core import pretrained
-from annotator_app.core.geometry import Mask
-
-SIDE = 1024  # the model sees every frame stretched to this square
-MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
-LEVELS = [(32, 256, 256), (64, 128, 128), (256, 64, 64)]  # the feature maps in an encoding
+from annotator_app.core.assist.sam import OFF, ON, SIDE, Features, Sam, corners
+from annotator_app.core.assist.shapes import contour
+from annotator_app.core.geometry import Parts
 
 Click = tuple[float, float, bool]  # x, y, and whether the point is on the actor
 Box = tuple[float, float, float, float]
-WHOLE = 0.1  # how much a larger answer to one click is preferred: actors are whole things
+
+LEVELS = [(32, 256, 256), (64, 128, 128), (256, 64, 64)]  # the feature maps in an encoding
+WHOLE = 0.2  # how much a larger answer to one click is preferred: actors are whole things
 BUMP = 0.06  # the width of a correction, as a share of the root of the area
 
 
+def encode(sam: Sam, picture: np.ndarray) -> np.ndarray:
+    """All that the model needs to know of a frame, stretched to its square: 8 MiB of float16."""
+    shrinks = min(picture.shape[:2]) > SIDE
+    square = cv2.resize(
+        picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    )
+    levels = sam.afresh(sam.encode(square))
+    return torch.cat([level.flatten() for level in levels]).half().cpu().numpy()
+
+
 class Outliner:
-    def __init__(self) -> None:
-        self.model = pretrained.load("Sam2Model", pretrained.OUTLINER, dtype=_precision())
+    """Answers prompts on one encoded frame. An answer depends on the prompt alone."""
 
-    @torch.inference_mode()
-    def encode(self, picture: np.ndarray) -> np.ndarray:
-        """All that the model needs to know of a frame, as 8 MiB of half floats."""
-        shrinks = min(picture.shape[:2]) > SIDE
-        square = cv2.resize(
-            picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-        )
-        pixels = torch.from_numpy((square - MEAN) / SPREAD).permute(2, 0, 1)[None]
-        levels = self.model.get_image_embeddings(pixels.to(self.model.device, self.model.dtype))
-        return torch.cat([level.flatten() for level in levels]).half().cpu().numpy()
-
-    def view(self, encoding: np.ndarray, width: int, height: int) -> "EncodedFrame":
-        return EncodedFrame(self.model, encoding, width, height)
-
-
-def _precision() -> torch.dtype:
-    """bfloat16 halves the time to encode on a CPU that has it built in, and is slow on others."""
-    native = torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if native and pretrained.device() == "cpu" else torch.float32
-
-
-class EncodedFrame:
-    """Answers prompts on one frame. An answer depends on the prompt alone."""
-
-    def __init__(
-        self, model: torch.nn.Module, encoding: np.ndarray, width: int, height: int
-    ) -> None:
-        self.model, self.size = model, (width, height)
-        flat = torch.from_numpy(encoding).to(model.device, model.dtype)
-        pieces = flat.split([int(np.prod(shape)) for shape in LEVELS])
-        self.levels = [piece.view(1, *shape) for piece, shape in zip(pieces, LEVELS, strict=True)]
+    def __init__(self, sam: Sam, encoding: np.ndarray, size: tuple[int, int]) -> None:
+        self.sam, self.size = sam, size
+        pieces = sam.tensor(encoding).split([int(np.prod(shape)) for shape in LEVELS])
+        self.features = Features(*(p.view(1, *s) for p, s in zip(pieces, LEVELS, strict=True)))
         self._logits = lru_cache(maxsize=32)(self._decode)
 
-    def mask(self, clicks: Sequence[Click] = (), box: Box | None = None) -> Mask:
-        """The actor's pixels. Every click is obeyed, even one that the model overrules."""
+    def outline(self, clicks: Sequence[Click] = (), box: Box | None = None) -> Parts:
+        """The actor's outline. Every click is obeyed, even one that the model overrules."""
         logits = cv2.resize(self._logits(tuple(clicks), box), self.size)
         reach = max(BUMP * np.sqrt(np.count_nonzero(logits > 0)), 1.5)
         for click in clicks:
             _obey(logits, click, reach)
-        return logits > 0
+        return contour(logits)
 
-    @torch.inference_mode()
     def _decode(self, clicks: tuple[Click, ...], box: Box | None) -> np.ndarray:
         """The model refines its own answer to all but the last click, which is usually cached."""
-        prompt = {}
-        if clicks:
-            prompt["input_points"] = self._points([click[:2] for click in clicks])[None, None]
-            prompt["input_labels"] = torch.tensor([[[int(on) for *_, on in clicks]]])
-        if box:
-            prompt["input_boxes"] = self._points([box[:2], box[2:]]).view(1, 1, 4)
-        if len(clicks) + bool(box) > 1:
-            earlier = torch.from_numpy(self._logits(clicks[:-1], box).clip(-32, 32))
-            prompt["input_masks"] = earlier[None, None].to(self.model.dtype)
+        across, down = np.divide(SIDE, self.size).tolist()
+        points = [(x, y, ON if on else OFF) for x, y, on in clicks] + (corners(box) if box else [])
+        earlier = self._logits(clicks[:-1], box) if len(clicks) + bool(box) > 1 else None
         # One click may mean a sleeve, a coat or a person: the model then offers all three.
-        answer = self.model(
-            image_embeddings=self.levels,
-            multimask_output=len(clicks) == 1 and not box,
-            **{name: values.to(self.model.device) for name, values in prompt.items()},
+        options, scores, _ = self.sam.decode(
+            self.features,
+            [(x * across, y * down, role) for x, y, role in points],
+            earlier,
+            several=len(points) == 1,
         )
-        options = answer.pred_masks[0, 0].float().cpu().numpy()
-        scores = answer.iou_scores[0, 0].float().cpu().numpy()
         return options[np.argmax(scores + WHOLE * np.log1p((options > 0).sum(axis=(1, 2))))]
-
-    def _points(self, points: Sequence[Sequence[float]]) -> torch.Tensor:
-        """The model counts from the centre of its first pixel."""
-        return torch.tensor(np.array(points) * SIDE / self.size - 0.5, dtype=torch.float32)
 
 
 def _obey(logits: np.ndarray, click: Click, reach: float) -> None:

@@ -1,4 +1,4 @@
-"""A pass is one run of the follower from a key frame, forwards or backwards. Passes are cached.
+"""A pass is one run of a follower from a key frame, forwards or backwards. Passes are cached.
 
 A pass depends on its own key frame alone. So when a person corrects a frame, the passes from the
 key frames on either side are still good, and only the two from the new one are made.
@@ -8,11 +8,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
-from annotator_app.core.assist.follower import Follower, Sighting
+from annotator_app.core.assist.follower import Follower
 from annotator_app.core.assist.seed import NEIGHBOURS, Seeder
+from annotator_app.core.assist.sighting import Sighting
 from annotator_app.core.assist.window import Window
 from annotator_app.core.geometry import Mask
 from annotator_app.core.video import Reader
@@ -22,7 +24,7 @@ OUTLINE_SIDE = 176
 LONGEST_SIDE = 1280  # larger videos are tracked at this size
 RUN = 24  # frames decoded in one go, since decoding backwards is slow
 PICTURE_BYTES = 256 * 2**20
-KEPT_SIGHTINGS = 4000
+KEPT_SIGHTINGS = 2000
 KEPT_PASSES = 32
 
 
@@ -59,21 +61,35 @@ class Key:
     box: np.ndarray
     mask: Mask | None = None
 
-    def follower(self, pictures: Pictures) -> Follower:
-        picture = pictures.frame(self.frame)
-        if self.mask is None:
-            seeder = Seeder(picture, pictures.neighbours(self.frame), self.box, BOX_SIDE)
-            return Follower(picture, self.box, seeder.window, seeder.mask(), BOX_SIDE)
-        window = Window.around(self.box, OUTLINE_SIDE)
-        mask = window.cut(self.mask.astype(np.float32)) * window.seen_of(picture)
-        return Follower(picture, self.box, window, mask, OUTLINE_SIDE)
+
+class Follows(Protocol):
+    """It has seen the key frame, and is then shown each frame in turn."""
+
+    first: Sighting
+
+    def step(self, picture: np.ndarray) -> Sighting: ...
+
+
+Follow = Callable[[Pictures, Key], Follows]
+
+
+def flow_follower(pictures: Pictures, key: Key) -> Follower:
+    """The follower that needs no model."""
+    picture = pictures.frame(key.frame)
+    if key.mask is None:
+        seeder = Seeder(picture, pictures.neighbours(key.frame), key.box, BOX_SIDE)
+        return Follower(picture, key.box, seeder.window, seeder.mask(), BOX_SIDE)
+    window = Window.around(key.box, OUTLINE_SIDE)
+    mask = window.cut(key.mask.astype(np.float32)) * window.seen_of(picture)
+    return Follower(picture, key.box, window, mask, OUTLINE_SIDE)
 
 
 class Passes:
     """The most recently used passes. One that is asked to go further carries on where it was."""
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, tuple[Follower, list[Sighting]]] = OrderedDict()
+    def __init__(self, follow: Follow = flow_follower) -> None:
+        self._follow = follow
+        self._kept: OrderedDict[Hashable, tuple[Follows, list[Sighting]]] = OrderedDict()
 
     def run(self, pictures: Pictures, key: Key, direction: int, steps: int) -> list[Sighting]:
         """The sightings on the key frame and on the `steps` frames after it."""
@@ -88,8 +104,8 @@ class Passes:
         self._kept[name] = follower, sightings
         return sightings[: steps + 1]
 
-    def _begin(self, pictures: Pictures, key: Key) -> tuple[Follower, list[Sighting]]:
-        follower = key.follower(pictures)
+    def _begin(self, pictures: Pictures, key: Key) -> tuple[Follows, list[Sighting]]:
+        follower = self._follow(pictures, key)
         return follower, [follower.first]
 
     def _make_room(self) -> None:

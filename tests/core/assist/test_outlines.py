@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from annotator_app.core.assist.edges import outline_in_box, snap_to_edges
-from annotator_app.core.assist.shapes import editable
+from annotator_app.core.assist.shapes import contour, editable
 from annotator_app.core.geometry import mask_iou
 from benchmarks.assist import fewest_vertices, next_click
 from tests.support.walker import walker
@@ -36,6 +36,14 @@ def test_an_editable_outline_keeps_parts_and_holes_but_no_specks():
     mask[20:40, 20:40] = mask[50:52, 50:52] = False
     assert sorted([len(ring) for ring in rings] for rings in editable(mask)) == [[4], [4, 4]]
     assert editable(mask & False) == []
+
+
+def test_a_small_actors_outline_runs_between_pixels():
+    y, x = np.mgrid[:30, :40] + 0.5
+    odds = (5.3 - np.hypot(x - 20.3, y - 6)).astype(np.float32)
+    ((ring,),), ((coarse,),) = contour(odds), editable(odds > 0)
+    errors = [np.abs(np.hypot(*(r - (20.3, 6)).T) - 5.3).max() for r in (ring, coarse)]
+    assert errors[0] < 0.25 < errors[1] and contour(odds - 9) == []
 
 
 def test_the_simulated_annotator_counts_corners_and_clicks_the_largest_error():

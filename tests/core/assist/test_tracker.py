@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator_app.core.assist.follower import Sighting
 from annotator_app.core.assist.fusion import onward_boxes
 from annotator_app.core.assist.passes import Pictures
 from annotator_app.core.assist.plan import REACH, Leg, Mark, marks_of, plan
+from annotator_app.core.assist.sighting import Sighting
 from annotator_app.core.assist.tracker import Tracker
 from annotator_app.core.errors import InputError
 from annotator_app.core.geometry import box_iou, mask_iou
