@@ -5,10 +5,12 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
-from annotator_app.core.errors import ConflictError, ForbiddenError, LimitError
+from annotator_app.core.errors import ConflictError, ForbiddenError, InputError, LimitError
+from annotator_app.core.labels import Track
 from annotator_app.core.labels.checks import MAX_TRACKS
 from annotator_app.core.labels.edits import Edit, edited_frames, edited_tracks, read_edit
-from annotator_app.models.annotations import OPEN, Annotation
+from annotator_app.core.taxonomy import Taxonomy
+from annotator_app.models.annotations import OPEN, Annotation, Status
 from annotator_app.models.edits import EditReceipt
 from annotator_app.selectors.annotations import labelling_json
 from annotator_app.services.annotations import lock, store_changes
@@ -65,14 +67,25 @@ def _store(annotation: Annotation, edit: Edit, frames: range | None) -> None:
     rows = annotation.tracks.filter(number__in=edit.track_ids)
     stored = {row.number: row.to_core() for row in rows}
     edited = edited_tracks(edit, stored, annotation.video, frames)
+    tracks = [track for track in edited.values() if track]
+    if annotation.status == Status.ACCEPTED:
+        _require_known_labels(tracks, annotation.video.project.taxonomy)
     store_changes(
         annotation=annotation,
-        tracks=[track for track in edited.values() if track],
+        tracks=tracks,
         removed=[number for number in stored if not edited[number]],
         labelled_frames=edited_frames(edit, annotation.labelled_frames, annotation.video, frames),
     )
     if len(edited) > len(stored) and annotation.tracks.count() > MAX_TRACKS:
         raise LimitError(f"An annotation holds at most {MAX_TRACKS:,} tracks.")
+
+
+def _require_known_labels(tracks: list[Track], taxonomy: Taxonomy) -> None:
+    """Exports use accepted work as it stands, with no hand-in to check it."""
+    for track in tracks:
+        if lacking := taxonomy.lacks(track.actor, (span.action for span in track.actions)):
+            message = f"The taxonomy has no {', '.join(sorted(lacking))}. Choose another label."
+            raise InputError(message, {"track": track.id})
 
 
 def _write_receipt(annotation: Annotation, edit: Edit) -> None:

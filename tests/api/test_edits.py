@@ -252,3 +252,19 @@ def test_a_mask_becomes_an_outline_with_its_hole(api):
     assert [len(part) for part in parts] == [2]
     assert len(parts[0][0]) < 100
     assert geometry.mask_iou(geometry.rasterise(wire.read_parts(parts), 90, 90), ring) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"actor": "unicorn"}, "unicorn"),
+        ({"actor": "car", "actions": [{"start": 0, "end": 5, "action": "eating"}]}, "car-eating"),
+    ],
+)
+def test_accepted_work_takes_no_label_that_the_taxonomy_lacks(api, url, send, change, named):
+    send("a", 0, put(boxes=[box(0)]), {"op": "complete", "frames": [0]})
+    error = send("b", 1, put(**change)).json()["error"]
+    assert named in error["message"]
+    assert error["details"] == {"track": 1}
+    state = api.get(url).json()
+    assert (state["status"], state["tracks"][0]["actor"]) == ("accepted", "dog")
