@@ -15,7 +15,7 @@ UNFINISHED = (Search.Status.PREPARING, Search.Status.RUNNING, Search.Status.PAUS
 _COUNTED = F("nodes__right") + F("nodes__wrong") + F("nodes__ungraded")
 
 # The mean answers for one minimal video that `script/bench search` measures on simulated crowds.
-_TYPICAL_ANSWERS = {"adaptive": 238, "paper": 1_904}
+_TYPICAL_ANSWERS = {"adaptive": 240, "paper": 1_904}
 _FOLLOWING_EVERY = 120_000  # Most simulated searches that follow every child take more than this.
 
 
