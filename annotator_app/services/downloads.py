@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from waitress.channel import ClientDisconnected
 
@@ -37,19 +38,25 @@ def expect_download(*, project: Project, user: User, title: str) -> Job:
 
 def follow_download(*, job: Job, chunks: Callable[[Progress], Iterator[bytes]]) -> Iterator[bytes]:
     """Send `chunks` as this job, which serves once: browsers try a broken download again."""
-    waiting = Job.objects.filter(pk=job.pk, kind=KIND, status=JobStatus.PENDING)
     lease = {"attempts": job.attempts + 1, "due_at": timezone.now() + LEASE}
-    if not waiting.filter(cancel_requested=False).update(status=JobStatus.RUNNING, **lease):
+    if not _waiting(job).filter(cancel_requested=False).update(status=JobStatus.RUNNING, **lease):
         raise ConflictError(BROKEN_OFF)
     job.refresh_from_db()
     reporter = _Reporter(job)
-    return _sent(job, chunks(reporter), reporter)
+    try:
+        return _sent(job, chunks(reporter), reporter)
+    except Exception as error:
+        leases.stop(job=job, status=JobStatus.FAILED, error=_cause(error))
+        raise
 
 
 def refuse_download(*, job: Job, error: Exception) -> None:
     """The browser does not show why a download was refused, so its job says it."""
-    unfinished = Job.objects.filter(pk=job.pk, kind=KIND, ended_at=None)
-    unfinished.update(status=JobStatus.FAILED, error=_cause(error), ended_at=timezone.now())
+    _waiting(job).update(status=JobStatus.FAILED, error=_cause(error), ended_at=timezone.now())
+
+
+def _waiting(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, kind=KIND, status=JobStatus.PENDING)
 
 
 def _cause(error: Exception) -> str:

@@ -191,7 +191,9 @@ def test_an_exports_job_ends_as_its_download_does(api, project, run_jobs):
     annotate(video_row(project), [track()])
     base = f"/api/v1/projects/{project.pk}"
     sent, refused, unused = (api.post(f"{base}/downloads/", {}).json()["id"] for _ in range(3))
-    assert b"".join(api.get(f"{base}/export/mot/", {"job": sent}).streaming_content)
+    running = api.get(f"{base}/export/mot/", {"job": sent})
+    assert api.get(f"{base}/export/mot/", {"job": sent}).status_code == 409
+    assert b"".join(running.streaming_content)
     assert api.get(f"{base}/export/mot/", {"job": sent}).status_code == 409
     assert api.get(f"{base}/export/a2d/", {"job": refused, "images": "true"}).status_code == 400
     stranger = api_for(member(project, "viewer"))
