@@ -11,7 +11,7 @@ from annotator_app.models.jobs import Job, Lane
 from annotator_app.services import assist
 from annotator_app.services.encodings import read_encoding, store_encoding
 from tests.support.factories import annotate, api_for, member, video_row
-from tests.support.models import needs_model
+from tests.support.models import needs_model, without_models
 from tests.support.videos import ready_video
 from tests.support.walker import SIZE, walker
 
@@ -35,16 +35,11 @@ def outline(api, video, run_jobs, monkeypatch):
     return ask
 
 
-@pytest.fixture
-def no_model(monkeypatch, tmp_path):
-    monkeypatch.setenv("PRAXINO_MODELS", str(tmp_path))
-
-
 def key(frame, **fields):
     return {"frame": frame, "xyxy": walker().box(frame).tolist(), **fields}
 
 
-@pytest.mark.usefixtures("no_model")
+@without_models
 def test_the_trackers_result_is_an_edit_that_spares_a_persons_work(api, video, owner, run_jobs):
     boxes = [key(0), key(2, source="tracker", xyxy=[0, 0, 5, 5]), key(6), key(9, outside=True)]
     draft = annotate(video, [{"actor": "dog", "boxes": boxes}], (), "draft", user=owner)
@@ -60,7 +55,7 @@ def test_the_trackers_result_is_an_edit_that_spares_a_persons_work(api, video, o
     assert min(box_iou(box["xyxy"], walker().box(n)) for n, box in enumerate(saved)) > 0.8
 
 
-@pytest.mark.usefixtures("no_model")
+@without_models
 def test_tracking_says_what_is_wrong(api, video, owner, run_jobs):
     draft = annotate(video, [{"actor": "dog", "boxes": [key(5)]}], (), "draft", user=owner)
     url = f"/api/v1/annotations/{draft.pk}/tracking/"

@@ -1,8 +1,14 @@
 """Tests load real pretrained models from PRAXINO_MODELS, and never download one."""
 
+import os
+from unittest.mock import patch
+
 import pytest
 
 from annotator_app.core import pretrained
+
+# For a test of the product as it is before any model has been downloaded.
+without_models = patch.dict(os.environ, PRAXINO_MODELS=os.devnull)
 
 
 def needs_model(name):

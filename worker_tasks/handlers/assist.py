@@ -1,5 +1,6 @@
 """Tracking and outlining. The process stays warm, and keeps its passes and its model."""
 
+import os
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from annotator_app.core.assist.sam import Sam
 
 OPEN_FRAMES = 4
+
+# torch reads this on import. Threads that spin for each other stall a click on a busy machine.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _open: dict[tuple[str, int], "Outliner"] = {}  # Least recently clicked first.
 

@@ -15,7 +15,7 @@ from annotator_app.core.errors import InputError
 from annotator_app.core.labels import SOURCES, Boxes, Outline, Track
 
 TRACKER = SOURCES.index("tracker")
-STRIDE = 8  # frames between reports of progress, and between checks for doubt
+STRIDE = 4  # frames between reports of progress, and between checks for doubt
 
 
 @dataclass

@@ -8,7 +8,7 @@ from annotator_app.core import pretrained
 from annotator_app.core.geometry import box_iou, mask_iou, rasterise
 from annotator_app.core.labels import wire
 from tests.support.editor import EditorPage
-from tests.support.models import needs_model
+from tests.support.models import needs_model, without_models
 from tests.support.videos import ready_video
 from tests.support.walker import SIZE, walker
 
@@ -34,6 +34,7 @@ def after_edit(editor, act):
     return editor.tracks[0]
 
 
+@without_models
 def test_one_key_tracks_up_to_the_doubt_and_one_undo_takes_it_back(editor):
     editor.box(*CLIP.box(0).reshape(2, 2).tolist())
     editor.press("t")
