@@ -104,7 +104,7 @@ def test_an_adaptive_result_is_exploratory_until_a_fresh_panel_confirms_it(proje
 @pytest.mark.parametrize(
     ("design", "people"),
     [
-        ({"strategy": "adaptive", "results_wanted": 2}, 476),
+        ({"strategy": "adaptive", "results_wanted": 2}, 480),
         ({"strategy": "paper", "panel": 15}, 952),
         ({"strategy": "paper", "panel": 30, "follow": "every"}, 120_000),
     ],
