@@ -19,9 +19,9 @@ def fill(name: str, videos: int) -> int:
     and people. Gives its id."""
     from annotator_app.core.labels import wire
     from annotator_app.models.annotations import Annotation
-    from annotator_app.services.accounts import ensure_owner
-    from annotator_app.services.annotations import store_annotations
-    from annotator_app.services.projects import create_project
+    from annotator_app.services.labelling.annotations import store_annotations
+    from annotator_app.services.workspace.accounts import ensure_owner
+    from annotator_app.services.workspace.projects import create_project
     from tests.support.factories import track, video_row
     from tests.support.videos import ready_video
 

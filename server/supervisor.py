@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.users import User
-from annotator_app.services.accounts import sign_in_path
+from annotator_app.services.workspace.accounts import sign_in_path
 from server.web import web_server
 from worker_tasks import embedded, scheduler
 

@@ -39,14 +39,14 @@ def real_data():
 
 @pytest.fixture
 def owner(db):
-    from annotator_app.services.accounts import ensure_owner
+    from annotator_app.services.workspace.accounts import ensure_owner
 
     return ensure_owner()
 
 
 @pytest.fixture
 def project(owner):
-    from annotator_app.services.projects import create_project
+    from annotator_app.services.workspace.projects import create_project
 
     return create_project(name="Test project", user=owner)
 

@@ -14,8 +14,8 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.core.errors import ForbiddenError
 from annotator_app.models.users import ApiToken
-from annotator_app.services.accounts import create_token, set_password
 from annotator_app.services.limits import limit_rate
+from annotator_app.services.workspace.accounts import create_token, set_password
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):

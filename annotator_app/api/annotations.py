@@ -19,8 +19,8 @@ from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Video
 from annotator_app.selectors.access import require_role
 from annotator_app.selectors.annotations import annotations_in, labelling_json
-from annotator_app.services import annotations as service
-from annotator_app.services.bin import move_to_bin
+from annotator_app.services.labelling import annotations as service
+from annotator_app.services.workspace.bin import move_to_bin
 
 POSTED_STATUSES = [Status.DRAFT, Status.SUBMITTED, Status.ACCEPTED]
 HEAD = [

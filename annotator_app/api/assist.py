@@ -17,7 +17,7 @@ from annotator_app.core.labels.checks import check_outline
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Role
 from annotator_app.models.videos import Video
-from annotator_app.services.assist import ask_for_outline, encode_frames, start_tracking
+from annotator_app.services.labelling.assist import ask_for_outline, encode_frames, start_tracking
 
 MAX_CLICKS = 24
 MAX_FRAMES = 32

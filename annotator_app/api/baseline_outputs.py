@@ -29,8 +29,8 @@ from annotator_app.core.segmentation.overlays import ids_png, overlay_png
 from annotator_app.models.baselines import BaselineRun, RunVideo
 from annotator_app.models.projects import Role
 from annotator_app.selectors.baselines import label_maps, segmented_videos
-from annotator_app.services.baselines import export_run, take_draft
-from annotator_app.services.exports import ExportOptions
+from annotator_app.services.compare.baselines import export_run, take_draft
+from annotator_app.services.transfer.exports import ExportOptions
 
 
 class RunVideoSerializer(serializers.ModelSerializer[RunVideo]):

@@ -13,7 +13,7 @@ from annotator_app.core.segmentation.dataset import MAX_SHORT_FRAMES, Settings
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.baselines import runs_of
-from annotator_app.services import baselines
+from annotator_app.services.compare import baselines
 
 
 class BaselineSettingsSerializer(serializers.Serializer[Any]):

@@ -16,8 +16,8 @@ from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Video
 from annotator_app.selectors.bin import binned_annotations, binned_projects, binned_videos
-from annotator_app.services.bin import restore_from_bin
-from annotator_app.services.purging import delete_for_good, start_purge
+from annotator_app.services.workspace.bin import restore_from_bin
+from annotator_app.services.workspace.purging import delete_for_good, start_purge
 
 
 class BinnedSerializer(serializers.Serializer[Any]):

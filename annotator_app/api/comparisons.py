@@ -21,8 +21,8 @@ from annotator_app.models.comparisons import Comparison
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Video
 from annotator_app.selectors.overlays import overlay_ids, sources_of
-from annotator_app.services.comparisons import start_comparison
-from annotator_app.services.reports import delete_report
+from annotator_app.services.compare.comparisons import start_comparison
+from annotator_app.services.compare.reports import delete_report
 
 
 class NewComparisonSerializer(serializers.Serializer[Any]):

@@ -17,7 +17,7 @@ from annotator_app.core.charts import CHART_FORMATS
 from annotator_app.core.spreadsheet import csv_chunks
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.dataset import dataset_statistics
-from annotator_app.services.split import split_project
+from annotator_app.services.workspace.split import split_project
 
 
 class SplitRequestSerializer(serializers.Serializer[Any]):

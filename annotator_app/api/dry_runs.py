@@ -15,7 +15,7 @@ from annotator_app.core import money
 from annotator_app.models.jobs import Job
 from annotator_app.models.projects import Role
 from annotator_app.models.studies import Study
-from annotator_app.services.dry_runs import dry_runs_of, start_dry_run, usual_assumptions
+from annotator_app.services.studies.dry_runs import dry_runs_of, start_dry_run, usual_assumptions
 
 
 class DryRunSerializer(serializers.Serializer[Any]):

@@ -20,7 +20,7 @@ from annotator_app.core.labels.reshaping import blend_pairs, trace_mask
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Role
 from annotator_app.selectors.annotations import can_edit
-from annotator_app.services.edits import apply_edit, editing_state
+from annotator_app.services.labelling.edits import apply_edit, editing_state
 
 PARTS = "A list of parts, each a list of rings of [x, y]."
 

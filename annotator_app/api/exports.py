@@ -15,7 +15,7 @@ from annotator_app.api.downloads import FollowedSerializer, FollowedView
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project
-from annotator_app.services.exports import ExportOptions, ProjectExport, export_project
+from annotator_app.services.transfer.exports import ExportOptions, ProjectExport, export_project
 
 FORMAT = OpenApiParameter("format_name", str, OpenApiParameter.PATH, enum=list(FORMATS))
 ZIP = {(200, "application/zip"): OpenApiTypes.BINARY}

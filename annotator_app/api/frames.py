@@ -19,7 +19,7 @@ from annotator_app.api.files import saved_as
 from annotator_app.core.video import encode_jpeg, encode_png
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import frame_index, original_name, require_frames
-from annotator_app.services.frames import frame_jpegs, frame_picture, thumbnail
+from annotator_app.services.media.frames import frame_jpegs, frame_picture, thumbnail
 
 MAX_BATCH = 64
 MAX_BATCH_PIXELS = 64 * 1920 * 1080

@@ -16,7 +16,7 @@ from annotator_app.models.grading import Phrase, Rubric
 from annotator_app.models.projects import Role
 from annotator_app.models.studies import Study
 from annotator_app.selectors import grading as queues
-from annotator_app.services.grading import change_words, grade_phrase
+from annotator_app.services.studies.grading import change_words, grade_phrase
 
 
 class BlindPhraseSerializer(serializers.ModelSerializer[Phrase]):

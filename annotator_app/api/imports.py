@@ -17,8 +17,8 @@ from annotator_app.core.formats.parsing import parse_size
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.imports import Import, ImportStatus
 from annotator_app.models.projects import Project, Role
-from annotator_app.services import import_uploads as service
 from annotator_app.services.jobs import wait_for
+from annotator_app.services.transfer import import_uploads as service
 
 WAIT_SECONDS = 2
 

@@ -27,8 +27,8 @@ from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.model_material import studies_with_families
 from annotator_app.selectors.reports import hard_negative_rates, report_file
-from annotator_app.services import model_runs
-from annotator_app.services.reports import delete_report
+from annotator_app.services.compare import model_runs
+from annotator_app.services.compare.reports import delete_report
 
 MOST_TABLE_BYTES = 8 * 2**20
 

@@ -19,8 +19,8 @@ from annotator_app.models.projects import Role
 from annotator_app.models.searches import Node, NodeClip, Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors.nodes import probe_report, responses_to, tree_nodes
-from annotator_app.services.panels import confirm_result, create_probe
-from annotator_app.services.searches import extend_node, prune_node
+from annotator_app.services.studies.panels import confirm_result, create_probe
+from annotator_app.services.studies.searches import extend_node, prune_node
 
 
 class AnswerSerializer(serializers.ModelSerializer[visits.Response]):

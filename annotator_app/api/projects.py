@@ -12,8 +12,8 @@ from annotator_app.api.taxonomy import TaxonomySerializer
 from annotator_app.core.taxonomy import A2D, Taxonomy
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import projects_of
-from annotator_app.services.bin import move_to_bin
-from annotator_app.services.projects import create_project, rename_project
+from annotator_app.services.workspace.bin import move_to_bin
+from annotator_app.services.workspace.projects import create_project, rename_project
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):

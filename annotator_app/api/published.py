@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from annotator_app.api.base import ApiView
 from annotator_app.models.projects import Project, Role
-from annotator_app.services.published import start_import
+from annotator_app.services.studies.published import start_import
 
 
 class PublishedImportSerializer(serializers.Serializer[Any]):

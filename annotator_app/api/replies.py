@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.api.fields import whole
 from annotator_app.models.studies import Study
-from annotator_app.services.previews import preview_turn
-from annotator_app.services.trials import MOST_FRAME_TIMES
+from annotator_app.services.studies.previews import preview_turn
+from annotator_app.services.studies.trials import MOST_FRAME_TIMES
 
 
 class PlaybackSerializer(serializers.Serializer[Any]):

@@ -16,8 +16,8 @@ from annotator_app.models.projects import Role
 from annotator_app.models.review import Comment
 from annotator_app.models.videos import Video
 from annotator_app.selectors.review import review_of
-from annotator_app.services import review
-from annotator_app.services.consensus import request_consensus
+from annotator_app.services.labelling import review
+from annotator_app.services.labelling.consensus import request_consensus
 
 
 class AcceptanceSerializer(serializers.Serializer[Any]):

@@ -18,8 +18,8 @@ from annotator_app.models.searches import Search
 from annotator_app.models.studies import Study
 from annotator_app.selectors.nodes import tree_nodes
 from annotator_app.selectors.studies import searches_in, with_totals
-from annotator_app.services import searches as service
-from annotator_app.services.clip_lists import create_list_of_videos
+from annotator_app.services.studies import searches as service
+from annotator_app.services.studies.clip_lists import create_list_of_videos
 
 
 def search_answer(search: Search, status: int = 200) -> Response:

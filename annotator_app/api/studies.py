@@ -17,9 +17,9 @@ from annotator_app.models.projects import Project, Role
 from annotator_app.models.studies import ActionType, Study
 from annotator_app.models.visits import Visit
 from annotator_app.selectors.recruiting import demand_of, is_paid
-from annotator_app.services.participants import erase_by_name
-from annotator_app.services.studies import create_study, set_study_status, update_study
-from annotator_app.services.visits import redeem_code
+from annotator_app.services.studies.participants import erase_by_name
+from annotator_app.services.studies.studies import create_study, set_study_status, update_study
+from annotator_app.services.studies.visits import redeem_code
 
 
 def plain_link(study: Study, request: HttpRequest) -> str:

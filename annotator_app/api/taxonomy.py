@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.core.taxonomy import MAX_NAME, MAX_PAIRS, Taxonomy
 from annotator_app.models.projects import Project, Role
-from annotator_app.services.taxonomy import change_taxonomy
+from annotator_app.services.workspace.taxonomy import change_taxonomy
 
 
 def _name() -> serializers.CharField:

@@ -14,7 +14,7 @@ from annotator_app.models.projects import Invitation, Membership, Project, Role
 from annotator_app.models.review import Assignment
 from annotator_app.selectors.access import require_role
 from annotator_app.selectors.tasks import next_task
-from annotator_app.services import teams
+from annotator_app.services.workspace import teams
 
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):

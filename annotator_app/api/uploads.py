@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator_app.api.base import ApiView
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.video_files import Upload
-from annotator_app.services.uploads import cancel_upload, start_upload, store_chunk
+from annotator_app.services.media.uploads import cancel_upload, start_upload, store_chunk
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):

@@ -20,10 +20,10 @@ from annotator_app.models.projects import Project, Role
 from annotator_app.models.videos import Split, Video, VideoStatus
 from annotator_app.selectors.annotations import STATES
 from annotator_app.selectors.videos import described, in_state
-from annotator_app.services import videos
-from annotator_app.services.bin import move_to_bin
-from annotator_app.services.demo import create_demo
-from annotator_app.services.trims import request_trims
+from annotator_app.services.media import videos
+from annotator_app.services.media.trims import request_trims
+from annotator_app.services.workspace.bin import move_to_bin
+from annotator_app.services.workspace.demo import create_demo
 
 MAX_CUTS = 1_000
 

@@ -71,7 +71,7 @@ class ProviderAccount(models.Model):
 class Campaign(models.Model):
     """A study's recruiting: who is asked, on what terms, and within what budget.
 
-    `reserved` and `paid` are the ledger's totals, and only `services.ledger` writes them.
+    `reserved` and `paid` are the ledger's totals, and only `services.crowds.ledger` writes them.
     """
 
     PROJECT = "study__project"

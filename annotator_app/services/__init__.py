@@ -1,1 +1,1 @@
-"""Every write, as a verb."""
+"""Every write, as a verb, in a folder for each subject. What all subjects use is beside them."""

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.webhooks import WebhookMessage
-from annotator_app.services import dry_runs
+from annotator_app.services.studies import dry_runs
 from annotator_app.services.turns import turn
 
 KEPT_FOR = timedelta(days=30)

@@ -3,7 +3,7 @@ from django import template
 from annotator_app.core.video.limits import MAX_FILE_BYTES
 from annotator_app.core.video.sources import MOVIE_SUFFIXES
 from annotator_app.core.video.stills import IMAGE_SUFFIXES
-from annotator_app.services import uploads
+from annotator_app.services.media import uploads
 
 register = template.Library()
 

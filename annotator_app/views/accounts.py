@@ -14,9 +14,9 @@ from django.views.decorators.http import require_GET
 
 from annotator_app.core.errors import ForbiddenError, InputError
 from annotator_app.models.users import User
-from annotator_app.services import teams
-from annotator_app.services.accounts import create_user, use_sign_in_link
 from annotator_app.services.limits import limit_rate
+from annotator_app.services.workspace import teams
+from annotator_app.services.workspace.accounts import create_user, use_sign_in_link
 from annotator_app.views.base import client_address, user_of
 
 

@@ -15,7 +15,7 @@ from annotator_app.models.baselines import BaselineRun
 from annotator_app.models.projects import Project
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.baselines import runs_of, segmented_videos
-from annotator_app.services.baseline_data import require_data
+from annotator_app.services.compare.baseline_data import require_data
 from annotator_app.views.base import page_of, project_page
 
 

@@ -20,7 +20,7 @@ from annotator_app.selectors.annotations import annotations_in
 from annotator_app.selectors.model_material import studies_with_families
 from annotator_app.selectors.overlays import sources_of
 from annotator_app.selectors.reports import hard_negative_rates
-from annotator_app.services import model_runs
+from annotator_app.services.compare import model_runs
 from annotator_app.views.base import page_of, project_page, user_of
 
 

@@ -15,10 +15,10 @@ from annotator_app.recruiters.prolific_http import is_signed
 from annotator_app.selectors.recruiting import campaign_of, crowd_of, recruiter_of
 from annotator_app.selectors.steps import consent_step
 from annotator_app.selectors.visits import visit_by_token
-from annotator_app.services.arrivals import admit, has_visited, way_out
-from annotator_app.services.launch_checks import proof_of
+from annotator_app.services.crowds.arrivals import admit, has_visited, way_out
+from annotator_app.services.crowds.launch_checks import proof_of
+from annotator_app.services.crowds.recruiting import steer_soon
 from annotator_app.services.limits import TooOftenError
-from annotator_app.services.recruiting import steer_soon
 from annotator_app.views.base import content_policy, public
 from annotator_app.views.crowd_limits import (
     in_json,

@@ -18,9 +18,9 @@ from annotator_app.core.labels.reshaping import blend_pairs, trace_mask
 from annotator_app.models.batches import Attempt, CrowdTask
 from annotator_app.models.visits import Visit
 from annotator_app.selectors.visits import visit_by_token
-from annotator_app.services import attempts
-from annotator_app.services.edits import editing_state
-from annotator_app.services.visits import visit_path
+from annotator_app.services.crowds import attempts
+from annotator_app.services.labelling.edits import editing_state
+from annotator_app.services.studies.visits import visit_path
 from annotator_app.views.base import View, number_in, public
 from annotator_app.views.crowd_limits import (
     in_json,

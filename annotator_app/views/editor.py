@@ -17,7 +17,7 @@ from annotator_app.models.projects import Role, at_least
 from annotator_app.models.videos import Video
 from annotator_app.selectors.access import get_for, role_of, works_alone
 from annotator_app.selectors.annotations import can_edit
-from annotator_app.services.annotations import open_annotation
+from annotator_app.services.labelling.annotations import open_annotation
 from annotator_app.views.base import number_in, user_of
 
 SHORT_SECONDS = 20  # A longer video is for tracks, and has no frames chosen for outlining.

@@ -24,8 +24,8 @@ from annotator_app.selectors.prepared import prepared
 from annotator_app.selectors.recruiting import is_paid
 from annotator_app.selectors.steps import Step, consent_step, step_of
 from annotator_app.selectors.visits import visit_by_token
-from annotator_app.services.lost_exposures import note_last_entry
-from annotator_app.services.visits import identity_of, open_visit, take_turn, visit_path
+from annotator_app.services.studies.lost_exposures import note_last_entry
+from annotator_app.services.studies.visits import identity_of, open_visit, take_turn, visit_path
 from annotator_app.views.base import public
 from annotator_app.views.crowd_limits import in_json, json_body, limit_arrivals, limit_requests
 

@@ -13,7 +13,7 @@ from annotator_app.models.studies import Study
 from annotator_app.selectors.access import get_for
 from annotator_app.selectors.recruiting import why_nobody_comes
 from annotator_app.selectors.results import Results
-from annotator_app.services.dry_runs import Assumptions, dry_runs_of, usual_assumptions
+from annotator_app.services.studies.dry_runs import Assumptions, dry_runs_of, usual_assumptions
 from annotator_app.views.base import page_of, project_page, user_of
 
 MOST_PICTURED = 2  # Results whose figure is on the page. The table links to all of them.

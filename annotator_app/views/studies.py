@@ -15,7 +15,7 @@ from annotator_app.selectors.access import get_for
 from annotator_app.selectors.nodes import probe_report
 from annotator_app.selectors.recruiting import demand_of, is_paid, why_nobody_comes
 from annotator_app.selectors.studies import expected_visits, searches_in
-from annotator_app.services.previews import preview_turn
+from annotator_app.services.studies.previews import preview_turn
 from annotator_app.views.base import page_of, project_page
 
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import httpx
 from playwright.sync_api import Page
 
-from annotator_app.services.accounts import ensure_owner
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.accounts import ensure_owner
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.growth import Growth, seconds
 from benchmarks.harness import Server
 from benchmarks.report import Report

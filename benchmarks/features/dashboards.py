@@ -4,8 +4,8 @@ from functools import partial
 
 from annotator_app import storage
 from annotator_app.models.comparisons import ModelRun
-from annotator_app.services.accounts import ensure_owner
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.accounts import ensure_owner
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.dashboard import CHARTS_SHOWN, fill
 from benchmarks.features.bench import Bench
 from tests.support.video_models import published_study

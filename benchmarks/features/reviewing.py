@@ -6,8 +6,8 @@ from annotator_app.core.labels import wire
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video
-from annotator_app.services.accounts import ensure_owner
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.accounts import ensure_owner
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.features.bench import Bench
 from tests.support.factories import annotate, track, video_row
 

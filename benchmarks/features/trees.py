@@ -6,11 +6,11 @@ from annotator_app.core.reduction import Stimulus
 from annotator_app.models.bulk import json_text
 from annotator_app.models.searches import Node, NodeClip, Search
 from annotator_app.models.studies import Study
-from annotator_app.services.accounts import ensure_owner
-from annotator_app.services.nodes import make_clip
-from annotator_app.services.planning import advance_search
-from annotator_app.services.projects import create_project
-from annotator_app.services.searches import new_search
+from annotator_app.services.studies.nodes import make_clip
+from annotator_app.services.studies.planning import advance_search
+from annotator_app.services.studies.searches import new_search
+from annotator_app.services.workspace.accounts import ensure_owner
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.features.bench import Bench
 from benchmarks.scale.rows import copies
 

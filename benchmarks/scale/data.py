@@ -8,7 +8,7 @@ SIZES = {"large": (38_000, 50), "small": (380, 1)}  # Videos, and searches of ea
 def fill(name: str, videos: int, searches_per_type: int) -> None:
     from django.db import transaction
 
-    from annotator_app.services.accounts import ensure_owner
+    from annotator_app.services.workspace.accounts import ensure_owner
     from benchmarks.scale.project import make_project
     from benchmarks.scale.study import make_batch, make_study
 

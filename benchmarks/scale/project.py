@@ -18,8 +18,8 @@ from annotator_app.models.projects import Project
 from annotator_app.models.review import Assignment, Comment
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
-from annotator_app.services.projects import create_project
-from annotator_app.services.videos import add_video_now
+from annotator_app.services.media.videos import add_video_now
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.scale.rows import copies
 from tests.support.clips import clip_bytes
 

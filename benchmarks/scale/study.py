@@ -15,8 +15,8 @@ from annotator_app.models.recruiting import Campaign, Listing, ProviderAccount, 
 from annotator_app.models.searches import Node, NodeClip
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Exposure, Participant, Response, Visit
-from annotator_app.services.nodes import make_clip
-from annotator_app.services.searches import action_type_named
+from annotator_app.services.studies.nodes import make_clip
+from annotator_app.services.studies.searches import action_type_named
 from benchmarks.scale.rows import copies
 
 TYPES, NODES, PANEL = 10, 50, 40  # Action types; nodes of a search; answers to a node.

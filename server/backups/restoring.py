@@ -23,10 +23,10 @@ from annotator_app.core.errors import ConflictError, InputError
 from annotator_app.models.jobs import Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.visits import Participant
+from annotator_app.services.crowds.recruiting import hold_paid_studies
 from annotator_app.services.jobs import Progress, no_progress, stage
 from annotator_app.services.keys import adopt_vault_key
-from annotator_app.services.lost_exposures import note_gap
-from annotator_app.services.recruiting import hold_paid_studies
+from annotator_app.services.studies.lost_exposures import note_gap
 from server import schema
 from server.backups import tables
 from server.backups.writing import FILES_SHARE

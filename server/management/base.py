@@ -14,9 +14,9 @@ from annotator_app.models.jobs import Job, JobStatus
 from annotator_app.models.projects import Project
 from annotator_app.models.users import User
 from annotator_app.selectors.access import projects_of
-from annotator_app.services.accounts import ensure_owner
 from annotator_app.services.jobs import Progress, cancel_job, no_progress
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.accounts import ensure_owner
+from annotator_app.services.workspace.projects import create_project
 from server.prepare import prepare
 from worker_tasks.runner import work_until
 

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from annotator_app.models.users import ApiToken
-from annotator_app.services.accounts import command_line_token, set_password, sign_in_path
+from annotator_app.services.workspace.accounts import command_line_token, set_password, sign_in_path
 
 PASSWORD = "three blind mice"
 

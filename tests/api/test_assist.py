@@ -8,8 +8,8 @@ from annotator_app.core import pretrained
 from annotator_app.core.geometry import box_iou, mask_iou, rasterise
 from annotator_app.core.labels import wire
 from annotator_app.models.jobs import Job, Lane
-from annotator_app.services import assist
-from annotator_app.services.encodings import read_encoding, store_encoding
+from annotator_app.services.labelling import assist
+from annotator_app.services.labelling.encodings import read_encoding, store_encoding
 from tests.support.factories import annotate, api_for, member, video_row
 from tests.support.models import needs_model, without_models
 from tests.support.videos import ready_video

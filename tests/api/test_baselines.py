@@ -13,8 +13,8 @@ from annotator_app.models.annotations import Annotation
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.selectors.baselines import results_of, run_folder
 from annotator_app.selectors.integrity import needed_files
-from annotator_app.services.baseline_data import recorded_plan
-from annotator_app.services.baselines import start_run
+from annotator_app.services.compare.baseline_data import recorded_plan
+from annotator_app.services.compare.baselines import start_run
 from annotator_app.services.jobs import no_progress
 from tests.support.factories import annotate, api_for, member, track, video_row
 from tests.support.scenes import SIDE, corner, scene_video, small_dataset

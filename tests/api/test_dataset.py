@@ -3,7 +3,7 @@ import pytest
 from annotator_app import storage
 from annotator_app.models.videos import Video
 from annotator_app.models.visits import Participant
-from annotator_app.services.batches import create_batch
+from annotator_app.services.crowds.batches import create_batch
 from tests.support.factories import annotate, track, video_row
 from tests.support.videos import ready_video
 

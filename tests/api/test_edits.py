@@ -11,7 +11,8 @@ from annotator_app.core import geometry
 from annotator_app.core.errors import ConflictError, ForbiddenError, InputError
 from annotator_app.core.labels import wire
 from annotator_app.models.edits import EditReceipt
-from annotator_app.services import edits, taxonomy
+from annotator_app.services.labelling import edits
+from annotator_app.services.workspace import taxonomy
 from tests.support.factories import annotate, api_for, member, square, track, video_row
 
 

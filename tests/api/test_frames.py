@@ -14,8 +14,8 @@ from annotator_app.core.video import segments
 from annotator_app.models.jobs import Job, Lane
 from annotator_app.models.video_files import SeekCopy
 from annotator_app.selectors.frames import original_name, readers
-from annotator_app.services import seek_copies
 from annotator_app.services.jobs import enqueue
+from annotator_app.services.media import seek_copies
 from tests.support.awkward_clips import AWKWARD
 from tests.support.clips import read_number
 from tests.support.videos import ready_video

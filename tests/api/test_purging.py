@@ -4,7 +4,7 @@ from annotator_app.models.projects import Project
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.videos import Video
 from annotator_app.models.visits import Exposure, Response
-from annotator_app.services import purging
+from annotator_app.services.workspace import purging
 from benchmarks.scale import study as generated
 from tests.support.factories import annotate, api_for, member, track, video_row
 from tests.support.studies import live_study

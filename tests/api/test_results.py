@@ -17,8 +17,8 @@ from annotator_app.core.results import forecast
 from annotator_app.models.searches import Node
 from annotator_app.models.studies import Study
 from annotator_app.models.visits import Response
-from annotator_app.services.panels import confirm_result
-from annotator_app.services.studies import create_study
+from annotator_app.services.studies.panels import confirm_result
+from annotator_app.services.studies.studies import create_study
 from tests.support.results import FRAMES, answer_once, families_zip, run_to_end, small_search
 
 

@@ -3,7 +3,7 @@ import pytest
 from annotator_app.core.labels import wire
 from annotator_app.models.projects import Role
 from annotator_app.selectors.annotations import can_edit
-from annotator_app.services.annotations import lock, open_annotation, store_changes
+from annotator_app.services.labelling.annotations import lock, open_annotation, store_changes
 from tests.support.factories import annotate, api_for, member, track, video_row
 
 

@@ -16,9 +16,9 @@ from annotator_app.core.video import write_clip
 from annotator_app.models.annotations import Annotation
 from annotator_app.models.imports import Import
 from annotator_app.selectors.annotations import labelling_of
-from annotator_app.services.import_uploads import run_import
 from annotator_app.services.jobs import no_progress
-from annotator_app.services.projects import create_project
+from annotator_app.services.transfer.import_uploads import run_import
+from annotator_app.services.workspace.projects import create_project
 from tests.support.clips import clip_bytes, numbered_picture, read_number
 from tests.support.factories import annotate, api_for, member, track, video_row
 from tests.support.formats import zipped

@@ -9,7 +9,7 @@ from annotator_app import storage
 from annotator_app.models.video_files import Upload
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import original_name
-from annotator_app.services import uploads
+from annotator_app.services.media import uploads
 from tests.support.clips import clip_bytes
 from tests.support.factories import api_for, member
 

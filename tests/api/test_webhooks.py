@@ -9,8 +9,8 @@ from annotator_app.core.addresses import is_public
 from annotator_app.models.jobs import Job
 from annotator_app.models.webhooks import Webhook, WebhookMessage
 from annotator_app.services.jobs import enqueue
-from annotator_app.services.planning import advance_search
-from annotator_app.services.review import accept_annotation
+from annotator_app.services.labelling.review import accept_annotation
+from annotator_app.services.studies.planning import advance_search
 from tests.fakes.receiver import receiving
 from tests.support.factories import annotate, api_for, member, track, video_row
 from tests.support.studies import answer_all, cliff_at, live_study

@@ -9,10 +9,10 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from annotator_app.models.jobs import Job
-from annotator_app.services.batches import create_batch
-from annotator_app.services.studies import set_study_status
-from annotator_app.services.teams import invite
-from annotator_app.services.visits import open_visit
+from annotator_app.services.crowds.batches import create_batch
+from annotator_app.services.studies.studies import set_study_status
+from annotator_app.services.studies.visits import open_visit
+from annotator_app.services.workspace.teams import invite
 from benchmarks.routes import routes
 from tests.support.axe import AXE, violations_on
 from tests.support.crowds import Person, labelled_video

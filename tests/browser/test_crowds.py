@@ -10,7 +10,7 @@ from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Batch
 from annotator_app.models.recruiting import Campaign
 from annotator_app.models.visits import Gap, Participant
-from annotator_app.services.recruiting import wake
+from annotator_app.services.crowds.recruiting import wake
 from tests.fakes import prolific
 from tests.fakes.mturk import FakeMTurk
 from tests.support.crowds import TERMS, Lab, labelled_video, recognition_study

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from annotator_app.models.searches import Search
 from annotator_app.models.visits import Response
-from annotator_app.services.studies import create_study
+from annotator_app.services.studies.studies import create_study
 from tests.support.factories import annotate, member, track
 from tests.support.keyboard import choose_file, press, tab_to
 from tests.support.studies import (

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator_app.services.studies import create_study
+from annotator_app.services.studies.studies import create_study
 from tests.support.results import families_zip, run_to_end, small_search
 
 

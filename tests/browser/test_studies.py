@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotator_app.models.searches import Search
 from annotator_app.models.visits import Response, Visit
-from annotator_app.services.visits import open_visit, visit_path
+from annotator_app.services.studies.visits import open_visit, visit_path
 from tests.support.studies import (
     RIGHT,
     UNCLEAR,

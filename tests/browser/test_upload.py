@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from annotator_app import storage
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import open_video_reader, original_name
-from annotator_app.services import uploads
+from annotator_app.services.media import uploads
 from tests.support.clips import clip_bytes, make_clip, make_stills, read_number
 from tests.support.factories import annotate, track
 from tests.support.videos import ready_video

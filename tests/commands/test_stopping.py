@@ -16,7 +16,8 @@ from annotator_app.core.video import write_clip
 from annotator_app.core.video.sources import Source
 from annotator_app.models.projects import Project
 from annotator_app.models.videos import Video
-from annotator_app.services import imports, video_files
+from annotator_app.services.media import video_files
+from annotator_app.services.transfer import imports
 from tests.support.clips import clip_bytes
 from tests.support.factories import annotate, track, video_row
 from tests.support.formats import save

@@ -8,8 +8,8 @@ from annotator_app.core.segmentation.dataset import Settings
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.selectors.baselines import pairs_today
-from annotator_app.services.baselines import start_run
-from annotator_app.services.taxonomy import change_taxonomy
+from annotator_app.services.compare.baselines import start_run
+from annotator_app.services.workspace.taxonomy import change_taxonomy
 from tests.support.factories import annotate, member, track, video_row
 from tests.support.scenes import scene_track, scene_video, small_dataset
 

@@ -15,7 +15,7 @@ from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.searches import Search
 from annotator_app.selectors.nodes import node_frames
 from annotator_app.selectors.results import Results
-from annotator_app.services.model_runs import execute_model_run, material_of
+from annotator_app.services.compare.model_runs import execute_model_run, material_of
 from tests.support.results import WORDS, run_to_end, small_search
 from tests.support.video_models import OWN, examples_zip, published_study, sharp_eyed
 

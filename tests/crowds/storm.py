@@ -12,7 +12,7 @@ from annotator_app.models.grading import Phrase
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign
 from annotator_app.selectors import places
-from annotator_app.services.grading import grade_phrase
+from annotator_app.services.studies.grading import grade_phrase
 from tests.fakes.service import Fault, Refusal
 from worker_tasks.runner import execute
 

@@ -10,9 +10,13 @@ from annotator_app.models.annotations import Annotation
 from annotator_app.models.batches import Attempt, Batch
 from annotator_app.selectors.annotations import accepted_in, labelling_of
 from annotator_app.selectors.batches import demand
-from annotator_app.services.attempts import current_attempt, edit_attempt, judge_abandoned_visits
-from annotator_app.services.participants import erase_participant
-from annotator_app.services.visits import open_visit
+from annotator_app.services.crowds.attempts import (
+    current_attempt,
+    edit_attempt,
+    judge_abandoned_visits,
+)
+from annotator_app.services.studies.participants import erase_participant
+from annotator_app.services.studies.visits import open_visit
 from tests.support.clips import read_number
 from tests.support.crowds import Person, labelled_video
 from tests.support.videos import ready_video

@@ -10,7 +10,7 @@ from django.test import Client
 
 from annotator_app import storage
 from annotator_app.models.recruiting import ProviderAccount
-from annotator_app.services.accounts import command_line_token
+from annotator_app.services.workspace.accounts import command_line_token
 from tests.fakes.receiver import receiving
 
 

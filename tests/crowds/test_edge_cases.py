@@ -8,11 +8,11 @@ from annotator_app.models.batches import Attempt
 from annotator_app.models.recruiting import Campaign
 from annotator_app.recruiters.base import RefusedError
 from annotator_app.recruiters.prolific import ProlificRecruiter
-from annotator_app.services.batches import create_batch
-from annotator_app.services.bin import move_to_bin
-from annotator_app.services.steering import steer
-from annotator_app.services.studies import set_study_status
-from annotator_app.services.visits import open_visit
+from annotator_app.services.crowds.batches import create_batch
+from annotator_app.services.crowds.steering import steer
+from annotator_app.services.studies.studies import set_study_status
+from annotator_app.services.studies.visits import open_visit
+from annotator_app.services.workspace.bin import move_to_bin
 from tests.support.crowds import Person, labelled_video, recognition_study
 from tests.support.videos import ready_video
 

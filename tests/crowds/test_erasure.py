@@ -6,7 +6,7 @@ from django.apps import apps
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Submission
-from annotator_app.services.participants import erase_participant
+from annotator_app.services.studies.participants import erase_participant
 
 
 def assert_no_trace_of(person):

@@ -3,7 +3,7 @@
 import pytest
 
 from annotator_app.models.recruiting import Campaign, ProviderAccount
-from annotator_app.services.launch_checks import is_local
+from annotator_app.services.crowds.launch_checks import is_local
 from tests.support.crowds import recognition_study
 from tests.support.factories import api_for, member
 
@@ -97,7 +97,7 @@ def test_only_the_installations_owner_chooses_an_endpoint(lab):
 
 @only_prolific
 def test_an_account_of_another_project_cannot_be_used(lab, study, owner):
-    from annotator_app.services.projects import create_project
+    from annotator_app.services.workspace.projects import create_project
 
     elsewhere = recognition_study(create_project(name="Other", user=owner))
     lab.set_terms(elsewhere, 400, account=lab.account)

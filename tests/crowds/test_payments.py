@@ -9,7 +9,7 @@ from annotator_app.core.errors import ConflictError
 from annotator_app.models.ledger import Bonus
 from annotator_app.models.recruiting import Campaign, Submission
 from annotator_app.selectors.recruiting import crowd_of
-from annotator_app.services import bonuses
+from annotator_app.services.crowds import bonuses
 from tests.fakes.service import Fault
 from tests.support.crowds import recognition_study
 

@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from annotator_app.models.visits import Exposure, Response
 from annotator_app.selectors.integrity import row_problems
-from annotator_app.services.lost_exposures import note_gap
-from annotator_app.services.recruiting import hold_paid_studies
-from annotator_app.services.studies import set_study_status
-from annotator_app.services.visits import open_visit
+from annotator_app.services.crowds.recruiting import hold_paid_studies
+from annotator_app.services.studies.lost_exposures import note_gap
+from annotator_app.services.studies.studies import set_study_status
+from annotator_app.services.studies.visits import open_visit
 from tests.fakes.service import Fault
 from tests.support.crowds import Person, recognition_study
 from tests.support.participants import SimulatedParticipant

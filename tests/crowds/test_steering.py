@@ -9,7 +9,7 @@ from django.core.management.base import CommandError
 
 from annotator_app.models.grading import Phrase
 from annotator_app.models.jobs import Job
-from annotator_app.services.grading import grade_phrase
+from annotator_app.services.studies.grading import grade_phrase
 from tests.fakes.service import Fault
 from tests.fakes.tunnel import FakeTunnel
 from tests.support.crowds import recognition_study

@@ -1,7 +1,7 @@
 """A public address on loopback that answers the launch check, and can go down."""
 
 from annotator_app.models.recruiting import Campaign
-from annotator_app.services.launch_checks import proof_of
+from annotator_app.services.crowds.launch_checks import proof_of
 from tests.fakes.service import FakeService, Reply
 
 

@@ -20,7 +20,7 @@ from annotator_app.models.recruiting import Campaign
 from annotator_app.models.searches import Node
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import index_name, original_name
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.projects import create_project
 from server import schema
 from server.backups import writing
 from tests.support.backups import KEPT, manifest_of, rows_in, unpack

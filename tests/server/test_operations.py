@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from annotator_app import storage
 from annotator_app.models.jobs import Job
-from annotator_app.services import dry_runs, leases, limits
+from annotator_app.services import leases, limits
 from annotator_app.services.jobs import enqueue
 from annotator_app.services.pruning import prune_scratch
+from annotator_app.services.studies import dry_runs
 from tests.support.clips import clip_bytes
 from tests.support.servers import one_pass_only
 from tests.support.stacks import OneMachine

@@ -10,7 +10,7 @@ from annotator_app.api.schema import openapi_schema
 from annotator_app.models.recruiting import ProviderAccount
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
-from annotator_app.services.projects import create_project
+from annotator_app.services.workspace.projects import create_project
 from benchmarks.routes import routes
 from tests.support.factories import annotate, track, video_row
 from tests.support.tour import example_of, paths_of, values_in

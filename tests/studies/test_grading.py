@@ -8,9 +8,9 @@ from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Response
 from annotator_app.selectors.studies import demand
-from annotator_app.services import grading
-from annotator_app.services.grading import grade_phrase
-from annotator_app.services.nodes import recounting
+from annotator_app.services.studies import grading
+from annotator_app.services.studies.grading import grade_phrase
+from annotator_app.services.studies.nodes import recounting
 from tests.support.factories import api_for, member
 from tests.support.studies import RIGHT, UNCLEAR, WORDS, answer_all, arrival, live_study
 from worker_tasks.runner import run_one

@@ -6,9 +6,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from annotator_app.models.users import User
-from annotator_app.services.projects import create_project
-from annotator_app.services.recruiting import set_terms
-from annotator_app.services.studies import create_study
+from annotator_app.services.crowds.recruiting import set_terms
+from annotator_app.services.studies.studies import create_study
+from annotator_app.services.workspace.projects import create_project
 from tests.support.participants import ENDINGS, SimulatedParticipant, is_stimulus, reply_to
 from tests.support.studies import RIGHT, add_search, link_of, live_study
 

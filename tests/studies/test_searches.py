@@ -6,10 +6,10 @@ from annotator_app.core.sheets import from_sheet
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Response
 from annotator_app.selectors.studies import demand, expected_visits
-from annotator_app.services.nodes import record_model_answers
-from annotator_app.services.planning import advance_search
-from annotator_app.services.projects import create_project
-from annotator_app.services.studies import create_study
+from annotator_app.services.studies.nodes import record_model_answers
+from annotator_app.services.studies.planning import advance_search
+from annotator_app.services.studies.studies import create_study
+from annotator_app.services.workspace.projects import create_project
 from tests.support.participants import frames_of
 from tests.support.results import run_to_end
 from tests.support.studies import (

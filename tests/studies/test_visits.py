@@ -9,9 +9,9 @@ from annotator_app.models.grading import Phrase
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Exposure, Participant, Response, Visit
 from annotator_app.selectors.studies import demand
-from annotator_app.services.studies import update_study
-from annotator_app.services.trials import free_lapsed_places
-from annotator_app.services.visits import open_visit, visit_path
+from annotator_app.services.studies.studies import update_study
+from annotator_app.services.studies.trials import free_lapsed_places
+from annotator_app.services.studies.visits import open_visit, visit_path
 from tests.support.factories import api_for, member
 from tests.support.participants import SimulatedParticipant, frames_of, reply_to
 from tests.support.studies import RIGHT, UNCLEAR, arrival, link_of, live_study, node_on_screen

@@ -75,7 +75,7 @@ def new_page(browser, site):
     A script error, a breach of the content policy, a 500 or a request that leaves this machine
     fails the test.
     """
-    from annotator_app.services.accounts import sign_in_path
+    from annotator_app.services.workspace.accounts import sign_in_path
 
     contexts, faults = [], []
 

@@ -12,9 +12,9 @@ from annotator_app.models.recruiting import Campaign
 from annotator_app.models.searches import Node
 from annotator_app.models.visits import Visit
 from annotator_app.services import leases
-from annotator_app.services.searches import create_search
-from annotator_app.services.studies import create_study
-from annotator_app.services.visits import take_turn
+from annotator_app.services.studies.searches import create_search
+from annotator_app.services.studies.studies import create_study
+from annotator_app.services.studies.visits import take_turn
 from tests.fakes import mturk, prolific
 from tests.support.factories import annotate, square, track
 from tests.support.videos import ready_video

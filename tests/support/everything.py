@@ -14,31 +14,17 @@ from annotator_app.models.batches import Batch
 from annotator_app.models.grading import Phrase
 from annotator_app.models.jobs import Job
 from annotator_app.models.webhooks import Event
-from annotator_app.services import (
-    accounts,
-    baseline_data,
-    baselines,
-    comparisons,
-    edits,
-    encodings,
-    exports,
-    grading,
-    import_uploads,
-    keys,
-    lost_exposures,
-    model_runs,
-    panels,
-    published,
-    review,
-    seek_copies,
-    teams,
-    uploads,
-    webhooks,
-)
-from annotator_app.services.bin import move_to_bin
+from annotator_app.services import keys, webhooks
+from annotator_app.services.compare import baseline_data, baselines, comparisons, model_runs
 from annotator_app.services.jobs import cancel_job, no_progress
-from annotator_app.services.projects import create_project
-from annotator_app.services.visits import open_visit
+from annotator_app.services.labelling import edits, encodings, review
+from annotator_app.services.media import seek_copies, uploads
+from annotator_app.services.studies import grading, lost_exposures, panels, published
+from annotator_app.services.studies.visits import open_visit
+from annotator_app.services.transfer import exports, import_uploads
+from annotator_app.services.workspace import accounts, teams
+from annotator_app.services.workspace.bin import move_to_bin
+from annotator_app.services.workspace.projects import create_project
 from tests.fakes.tunnel import FakeTunnel
 from tests.support import crowds, results, studies
 from tests.support.factories import annotate, api_for, member, track

@@ -7,8 +7,8 @@ from rest_framework.test import APIClient
 from annotator_app.core.labels import wire
 from annotator_app.models.users import User
 from annotator_app.models.videos import Video
-from annotator_app.services.accounts import create_token
-from annotator_app.services.annotations import create_annotation
+from annotator_app.services.labelling.annotations import create_annotation
+from annotator_app.services.workspace.accounts import create_token
 
 
 def api_for(user):

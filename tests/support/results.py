@@ -10,11 +10,11 @@ from PIL import Image
 from annotator_app.core.reduction import enlarge, to_gif
 from annotator_app.models.searches import Node, Search
 from annotator_app.models.visits import Exposure
-from annotator_app.services.nodes import add_node
-from annotator_app.services.planning import advance_search
-from annotator_app.services.searches import new_search
-from annotator_app.services.trials import deal_stimulus, record_response
-from annotator_app.services.visits import open_visit
+from annotator_app.services.studies.nodes import add_node
+from annotator_app.services.studies.planning import advance_search
+from annotator_app.services.studies.searches import new_search
+from annotator_app.services.studies.trials import deal_stimulus, record_response
+from annotator_app.services.studies.visits import open_visit
 
 WORDS = {"objects": ["boat"], "actions": ["rowing"], "rejected_objects": ["cat"]}
 HEADER = "family,file,role,side_px,reduction,human_rate"

@@ -8,8 +8,8 @@ from django.test import Client
 
 from annotator_app.core.video import write_clip
 from annotator_app.models.searches import Node
-from annotator_app.services.searches import create_search
-from annotator_app.services.studies import create_study, set_study_status
+from annotator_app.services.studies.searches import create_search
+from annotator_app.services.studies.studies import create_study, set_study_status
 from tests.support.participants import SimulatedParticipant
 from tests.support.videos import ready_video
 

@@ -8,7 +8,7 @@ import numpy as np
 from annotator_app.core.formats.sources import open_source
 from annotator_app.core.reduction import to_gif
 from annotator_app.core.results.published import read_families
-from annotator_app.services.published import new_published_study, store_families
+from annotator_app.services.studies.published import new_published_study, store_families
 from tests.support.results import families_zip
 from tests.support.videos import ready_video
 

@@ -2,8 +2,8 @@
 
 import io
 
-from annotator_app.services.video_files import store_video
-from annotator_app.services.videos import register_video
+from annotator_app.services.media.video_files import store_video
+from annotator_app.services.media.videos import register_video
 from tests.support.clips import clip_bytes
 
 

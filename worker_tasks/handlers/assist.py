@@ -18,7 +18,7 @@ from annotator_app.core.labels import wire
 from annotator_app.models.annotations import Track
 from annotator_app.models.videos import Video
 from annotator_app.selectors.frames import open_video_reader
-from annotator_app.services.encodings import keep_encoding, read_encoding, store_encoding
+from annotator_app.services.labelling.encodings import keep_encoding, read_encoding, store_encoding
 from worker_tasks.runner import RunningJob
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """Runs of the CRF baselines."""
 
 from annotator_app.models.baselines import BaselineRun
-from annotator_app.services.baselines import execute_run
+from annotator_app.services.compare.baselines import execute_run
 from worker_tasks.runner import RunningJob
 
 

@@ -1,6 +1,6 @@
 """Deleting for good."""
 
-from annotator_app.services.purging import purge_project, release_deleted
+from annotator_app.services.workspace.purging import purge_project, release_deleted
 from worker_tasks.runner import RunningJob
 
 

@@ -1,8 +1,8 @@
 """Models against people."""
 
 from annotator_app.models.comparisons import Comparison, ModelRun
-from annotator_app.services.comparisons import execute_comparison
-from annotator_app.services.model_runs import execute_model_run
+from annotator_app.services.compare.comparisons import execute_comparison
+from annotator_app.services.compare.model_runs import execute_model_run
 from worker_tasks.runner import RunningJob
 
 

@@ -6,11 +6,11 @@ from annotator_app.models.batches import Attempt, Batch
 from annotator_app.models.jobs import Lane
 from annotator_app.models.recruiting import Campaign, ProviderAccount
 from annotator_app.models.studies import Study
-from annotator_app.services import deliveries, steering
-from annotator_app.services.attempts import judge_abandoned_visits
+from annotator_app.services.crowds import deliveries, steering
+from annotator_app.services.crowds.attempts import judge_abandoned_visits
+from annotator_app.services.crowds.recruiting import steer_soon
 from annotator_app.services.jobs import enqueue
-from annotator_app.services.lost_exposures import recall_workers
-from annotator_app.services.recruiting import steer_soon
+from annotator_app.services.studies.lost_exposures import recall_workers
 from worker_tasks.runner import RunningJob
 
 

@@ -1,7 +1,7 @@
 """Importing uploaded annotation files."""
 
-from annotator_app.services.import_uploads import mark_stopped, run_import
-from annotator_app.services.imports import Report
+from annotator_app.services.transfer.import_uploads import mark_stopped, run_import
+from annotator_app.services.transfer.imports import Report
 from worker_tasks.runner import RunningJob
 
 

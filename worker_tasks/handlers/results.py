@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator_app.core.errors import ConflictError
 from annotator_app.models.studies import Study
-from annotator_app.services import dry_runs, published
+from annotator_app.services.studies import dry_runs, published
 from worker_tasks.runner import RunningJob
 
 

@@ -1,5 +1,5 @@
 from annotator_app.models.videos import Video
-from annotator_app.services.consensus import merge_annotations
+from annotator_app.services.labelling.consensus import merge_annotations
 from worker_tasks.runner import RunningJob
 
 

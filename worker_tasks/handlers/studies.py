@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator_app.models.grading import Rubric
 from annotator_app.models.searches import Search
-from annotator_app.services import clip_lists, grading, planning, searches, trials
+from annotator_app.services.studies import clip_lists, grading, planning, searches, trials
 from worker_tasks.runner import CANCELLED, RunningJob
 
 

@@ -4,9 +4,9 @@ from annotator_app.models.annotations import Annotation
 from annotator_app.models.projects import Project
 from annotator_app.models.video_files import Upload
 from annotator_app.models.videos import Video
-from annotator_app.services import seek_copies, uploads, videos
-from annotator_app.services.demo import fill_demo
-from annotator_app.services.trims import Cut, trim_video
+from annotator_app.services.media import seek_copies, uploads, videos
+from annotator_app.services.media.trims import Cut, trim_video
+from annotator_app.services.workspace.demo import fill_demo
 from worker_tasks.runner import RunningJob
 
 

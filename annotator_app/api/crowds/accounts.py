@@ -13,8 +13,8 @@ from annotator_app.api.base import ApiView
 from annotator_app.api.crowds.base import AmountField, web_address
 from annotator_app.models.projects import Project, Role
 from annotator_app.models.recruiting import Provider, ProviderAccount
-from annotator_app.services import provider_accounts
-from annotator_app.services.launch_checks import is_local
+from annotator_app.services.crowds import provider_accounts
+from annotator_app.services.crowds.launch_checks import is_local
 
 NEEDED = {Provider.PROLIFIC: ["workspace_id", "provider_project_id"], Provider.MTURK: ["key_id"]}
 

@@ -15,8 +15,8 @@ from annotator_app.api.jobs import JobSerializer
 from annotator_app.models.batches import Batch
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.batches import answered_videos, progress
-from annotator_app.services.batches import create_batch
-from annotator_app.services.deliveries import request_delivery
+from annotator_app.services.crowds.batches import create_batch
+from annotator_app.services.crowds.deliveries import request_delivery
 
 SETTINGS = [
     *("mode", "redundancy", "tasks_per_visit"),

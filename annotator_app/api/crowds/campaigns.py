@@ -16,10 +16,10 @@ from annotator_app.models.recruiting import Campaign
 from annotator_app.models.studies import Study
 from annotator_app.selectors.recruiting import campaign_of, entrance_url, estimate_of
 from annotator_app.selectors.spending import standing
-from annotator_app.services import recruiting
-from annotator_app.services.launch_checks import launch_checks
-from annotator_app.services.provider_accounts import ProviderFailedError
-from annotator_app.services.stopping import stop_now
+from annotator_app.services.crowds import recruiting
+from annotator_app.services.crowds.launch_checks import launch_checks
+from annotator_app.services.crowds.provider_accounts import ProviderFailedError
+from annotator_app.services.crowds.stopping import stop_now
 
 
 class CostEstimateSerializer(s.Serializer[Any]):

@@ -23,8 +23,8 @@ from annotator_app.models.ledger import Bonus, LedgerEntry
 from annotator_app.models.projects import Role
 from annotator_app.models.recruiting import Listing, Submission
 from annotator_app.selectors import places
-from annotator_app.services.bonuses import give_bonuses, resolve_bonus
-from annotator_app.services.payments import decide_submission
+from annotator_app.services.crowds.bonuses import give_bonuses, resolve_bonus
+from annotator_app.services.crowds.payments import decide_submission
 
 
 class LedgerEntrySerializer(s.ModelSerializer[LedgerEntry]):

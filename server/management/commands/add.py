@@ -10,8 +10,8 @@ from annotator_app.core.video.sources import Source, find_sources
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import require_role
 from annotator_app.services.jobs import Progress, stage
-from annotator_app.services.video_files import clean_text
-from annotator_app.services.videos import add_video_now
+from annotator_app.services.media.video_files import clean_text
+from annotator_app.services.media.videos import add_video_now
 from server.management.base import PraxinoCommand
 
 

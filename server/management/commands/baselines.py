@@ -13,7 +13,7 @@ from annotator_app.core.segmentation.layout import Table, lay_out, remarks
 from annotator_app.models.baselines import BaselineRun
 from annotator_app.models.projects import Project, Role
 from annotator_app.selectors.access import require_role
-from annotator_app.services.baselines import repeat_run, resume_run, start_run
+from annotator_app.services.compare.baselines import repeat_run, resume_run, start_run
 from server.management.base import PraxinoCommand
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from annotator_app.api.comparisons import ComparisonSerializer
 from annotator_app.core.comparison import layout
 from annotator_app.core.comparison.simulated import HABITS
-from annotator_app.services.comparisons import start_comparison
+from annotator_app.services.compare.comparisons import start_comparison
 from server.management.base import PraxinoCommand
 
 COLUMNS = 3  # Of figures at a time: more would be broken up in a terminal of 80 characters.

@@ -9,7 +9,7 @@ from django.core.management.base import CommandError, CommandParser
 from annotator_app.core.formats.registry import FORMATS, REPORT
 from annotator_app.core.wording import counted
 from annotator_app.models.annotations import Annotation
-from annotator_app.services.exports import ExportOptions, export_project
+from annotator_app.services.transfer.exports import ExportOptions, export_project
 from server.management.base import PraxinoCommand
 from server.management.transfer import add_mapping_argument, remark_lines
 

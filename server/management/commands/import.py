@@ -11,7 +11,7 @@ from annotator_app.core.formats.parsing import parse_size
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.core.wording import counted
 from annotator_app.selectors.access import projects_of
-from annotator_app.services.imports import ImportOptions, Report, import_files
+from annotator_app.services.transfer.imports import ImportOptions, Report, import_files
 from server.management.base import PraxinoCommand
 from server.management.transfer import add_mapping_argument, remark_lines
 

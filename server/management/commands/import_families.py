@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from annotator_app.core.results.summary import summarise
 from annotator_app.selectors.results import Results
-from annotator_app.services.published import new_published_study, read_path, store_families
+from annotator_app.services.studies.published import new_published_study, read_path, store_families
 from server.management.base import PraxinoCommand
 
 

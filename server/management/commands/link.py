@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 
 from annotator_app.models.users import User
-from annotator_app.services.accounts import sign_in_path
+from annotator_app.services.workspace.accounts import sign_in_path
 from server.management.base import PraxinoCommand
 from server.supervisor import local_address
 

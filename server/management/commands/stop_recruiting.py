@@ -6,8 +6,8 @@ from django.core.management.base import CommandError
 
 from annotator_app.models.recruiting import Campaign
 from annotator_app.models.studies import Study
-from annotator_app.services.steering import steer
-from annotator_app.services.stopping import stop_now
+from annotator_app.services.crowds.steering import steer
+from annotator_app.services.crowds.stopping import stop_now
 from server.management.base import PraxinoCommand
 
 

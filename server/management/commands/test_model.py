@@ -15,7 +15,7 @@ from annotator_app.core.nets.wording import conclusions
 from annotator_app.models.comparisons import ModelRun
 from annotator_app.models.projects import Project
 from annotator_app.selectors.model_material import studies_with_families
-from annotator_app.services.model_runs import material_of, start_model_run, upload_scores
+from annotator_app.services.compare.model_runs import material_of, start_model_run, upload_scores
 from server.management.base import PraxinoCommand
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotator_app.services.accounts import command_line_token
+from annotator_app.services.workspace.accounts import command_line_token
 from server.management.base import PraxinoCommand
 
 

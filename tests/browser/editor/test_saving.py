@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotator_app.core.taxonomy import Taxonomy
 from annotator_app.models.annotations import Annotation
-from annotator_app.services.accounts import sign_in_path
+from annotator_app.services.workspace.accounts import sign_in_path
 from tests.support.editor import EditorPage
 from tests.support.factories import annotate, member, track
 

@@ -1,0 +1,1 @@
+"""Models: the baselines, runs on minimal videos, and comparisons with people."""

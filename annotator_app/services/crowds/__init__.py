@@ -1,0 +1,1 @@
+"""Crowds: recruiting and paying them, and their annotation batches."""

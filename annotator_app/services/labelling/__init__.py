@@ -1,0 +1,1 @@
+"""Annotations: edits, history, review, and help with drawing."""

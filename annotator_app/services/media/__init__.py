@@ -1,0 +1,1 @@
+"""Videos: their files, their frames and their trims."""

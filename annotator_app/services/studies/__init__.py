@@ -1,0 +1,1 @@
+"""Studies: searches for minimal videos, participants' visits, and grading."""

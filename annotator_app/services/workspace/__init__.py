@@ -1,0 +1,1 @@
+"""Accounts, projects, their teams and taxonomies, and the bin."""
