@@ -1,22 +1,43 @@
-"""Sessions stored under a hash of their cookie, so that a database dump signs nobody in."""
+"""Who is signed in. Every frame that the editor fetches asks, so the queries are compiled once.
+
+Sessions are stored under a hash of their cookie, so that a database dump signs nobody in.
+"""
 
 from typing import Any
 
+from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
-from django.utils import timezone
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
-from annotator_app.models.users import digest_of
+from annotator_app.models.users import User, digest_of
+from annotator_app.selectors.prepared import prepared, statement
 
 
 def _row_key(cookie: str | None) -> str:
     return digest_of(cookie or "")[:40]  # The width of Django's column.
 
 
+@prepared
+def _live_session(key: str) -> QuerySet[Any, Any]:
+    return Session.objects.filter(pk=key, expire_date__gt=Now()).values_list("session_data")
+
+
+@statement
+def _active_user(pk: int) -> QuerySet[User]:
+    return User.objects.filter(pk=pk, is_active=True)
+
+
+class Backend(ModelBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return next(iter(User.objects.raw(*_active_user(user_id))), None)
+
+
 class SessionStore(db.SessionStore):
     def load(self) -> dict[str, Any]:
-        live = self.model.objects.filter(expire_date__gt=timezone.now())
-        if row := live.filter(pk=_row_key(self.session_key)).first():
-            return self.decode(row.session_data)
+        for (data,) in _live_session(_row_key(self.session_key)):
+            return self.decode(data)
         self._session_key = None
         return {}
 

@@ -105,6 +105,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 SESSION_ENGINE = "server.sessions"
+AUTHENTICATION_BACKENDS = ["server.sessions.Backend"]
 SESSION_COOKIE_NAME = "praxino_session"
 CSRF_COOKIE_NAME = "praxino_csrf"
 

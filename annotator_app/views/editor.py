@@ -1,9 +1,11 @@
 """The editor's page, and the one JSON object from which the editor takes all that it knows."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -21,7 +23,7 @@ from annotator_app.services.labelling.annotations import open_annotation
 from annotator_app.views.base import number_in, user_of
 
 SHORT_SECONDS = 20  # A longer video is for tracks, and has no frames chosen for outlining.
-SCRIPT_FOLDERS = ("lib", "model", "canvas", "tools", "editor/**")
+IMPORTED = re.compile(r'^import [^;]*? from "(.+)";', re.MULTILINE)
 
 
 def editor_config(
@@ -79,9 +81,11 @@ def editor_config(
 @cache
 def _scripts() -> list[str]:
     """The editor's modules. The page names them all, so that they load in one round trip."""
-    static = Path(settings.STATICFILES_DIRS[0])
-    files = (file for folder in SCRIPT_FOLDERS for file in static.glob(f"js/{folder}/*.js"))
-    return [settings.STATIC_URL + file.relative_to(static).as_posix() for file in sorted(files)]
+    static, names = Path(settings.STATICFILES_DIRS[0]), ["js/pages/editor.js"]
+    for name in names:  # It grows as it is walked.
+        imported = IMPORTED.findall((static / name).read_text(encoding="utf-8"))
+        names += [found for path in imported if (found := urljoin(name, path)) not in names]
+    return [settings.STATIC_URL + name for name in names]
 
 
 @never_cache

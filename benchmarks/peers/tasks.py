@@ -91,7 +91,6 @@ def _new_page(context: BrowserContext) -> Page:
     session = context.new_cdp_session(page)
     session.send("Network.enable")
     session.send("Network.setCacheDisabled", {"cacheDisabled": True})
-    session.send("Network.clearBrowserCache")  # The line above does not reach a page's workers.
     # For this one path, Label Studio's server would itself call out.
     session.send("Network.setBlockedURLs", {"urls": ["*heidi-tips*"]})
     return page
@@ -101,6 +100,8 @@ def _open(context: BrowserContext, address: str) -> tuple[Page, float]:
     page = _new_page(context)
     page.goto(address)
     opened = page.evaluate("lastPicture()")["after"]
+    # A page's workers use the cache even when it is off, so the next opening must find it empty.
+    context.new_cdp_session(page).send("Network.clearBrowserCache")
     page.wait_for_timeout(1_000)
     return page, opened
 

@@ -1,5 +1,9 @@
+from datetime import timedelta
+
 import pytest
+from django.contrib.sessions.models import Session
 from django.test import Client
+from django.utils import timezone
 
 from annotator_app.models.users import ApiToken
 from annotator_app.services.workspace.accounts import command_line_token, set_password, sign_in_path
@@ -19,6 +23,17 @@ def test_the_owner_has_no_password_and_a_link_works_once(owner):
     assert first.get(link, follow=True).request["PATH_INFO"] == "/"
     assert second.get(link).status_code == 403
     assert second.get("/").status_code == 302
+
+
+def test_a_session_ends_when_it_expires_or_its_user_is_switched_off(owner, client):
+    client.get(sign_in_path(user=owner))
+    for minutes, status in (5, 200), (-5, 302):
+        Session.objects.update(expire_date=timezone.now() + timedelta(minutes=minutes))
+        assert client.get("/").status_code == status
+    client.get(sign_in_path(user=owner))
+    assert client.get("/").status_code == 200
+    type(owner).objects.update(is_active=False)
+    assert client.get("/").status_code == 302
 
 
 def test_tokens_are_stored_as_hashes_and_can_be_revoked(api, owner):
