@@ -1,5 +1,8 @@
 """Work survives a dropped connection, a lost reply, a reload, a sign-out and a second tab."""
 
+import re
+
+import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -117,7 +120,28 @@ def test_edits_to_work_handed_in_elsewhere_wait_until_it_is_sent_back(
     assert corners(stored()) == [[10, 10]]
 
 
-def test_drawing_is_off_until_the_frame_is_on_screen(editor, page):
+def test_a_short_video_is_loaded_whole_and_then_needs_no_server(page, video):
+    with page.context.expect_event("requestfinished", lambda request: _has_frame(request, 59)):
+        editor = EditorPage(page).open(video)
+    page.context.route("**/frames/**", lambda route: route.abort())
+    editor.press("End")
+    editor.shows(59)
+    editor.press("Home")
+    editor.shows(0)
+
+
+def _has_frame(request, frame):
+    asked = re.search(r"frames/\?start=(\d+)&count=(\d+)", request.url)
+    return bool(asked) and frame in range(int(asked[1]), int(asked[1]) + int(asked[2]))
+
+
+@pytest.fixture
+def frame_by_frame(page):
+    """No frames come ahead of time, as in a long video. Ask for this before `editor`."""
+    page.context.route(re.compile(r"frames/\?start="), lambda route: route.abort())
+
+
+def test_drawing_is_off_until_the_frame_is_on_screen(frame_by_frame, editor, page):
     page.context.route("**/frames/**", lambda route: route.abort())
     editor.press("b", "End")
     expect(page.locator(".hint")).to_contain_text("Frame 59 did not load")
@@ -132,7 +156,7 @@ def test_drawing_is_off_until_the_frame_is_on_screen(editor, page):
     assert editor.tracks[0]["boxes"][0]["frame"] == 59
 
 
-def test_keys_pressed_while_a_frame_loads_wait_for_that_frame(editor, page):
+def test_keys_pressed_while_a_frame_loads_wait_for_that_frame(frame_by_frame, editor, page):
     editor.box((10, 10), (40, 40))
     held = []
     page.route("**/frames/59/", lambda route: held.append(route))

@@ -4,10 +4,14 @@
  */
 import { download } from "./downloads.js";
 
-const ENCODED_BYTES = 32 * 2 ** 20;
+const ENCODED_BYTES = 64 * 2 ** 20;
+/** Filling leaves room, so that it never evicts a frame that it would fetch again. */
+const FILL_SHARE = 0.9;
 const DECODED_FRAMES = 12;
 const DECODED_AHEAD = 4;
 const BATCH_PIXELS = 3e6;
+/** On a line where a batch takes longer, filling the cache would hold up seeks and saves. */
+const SLOW_BATCH_MS = 250;
 
 /**
  * @typedef {object} FrameSource
@@ -32,6 +36,7 @@ export class FrameCache {
   #wishes = [];
   #bytes = 0;
   #working = false;
+  #filling = false;
 
   /** @param {FrameSource} source */
   constructor(source) {
@@ -58,8 +63,15 @@ export class FrameCache {
   /** Says which frames will be wanted, soonest first, in place of earlier wishes.
    * @param {number[]} frames */
   prefetch(frames) {
+    this.#filling = false;
     this.#wishes = frames.filter((frame) => frame >= this.source.first && frame <= this.source.last);
     this.#decodeAhead();
+    if (!this.#working) this.#work();
+  }
+
+  /** Until the next wish, fetches the rest of a video that fits, so that no seek needs the server. */
+  fill() {
+    this.#filling = true;
     if (!this.#working) this.#work();
   }
 
@@ -73,8 +85,10 @@ export class FrameCache {
   async #work() {
     this.#working = true;
     try {
-      for (let frames; (frames = this.#nextBatch()).length;) {
+      for (let frames; (frames = this.#nextBatch()).length || (frames = this.#nextGap()).length;) {
+        const began = performance.now();
         await this.#fetch(frames);
+        if (performance.now() - began > SLOW_BATCH_MS) this.#filling = false;
         this.#wishes = this.#wishes.filter((frame, at) => at < DECODED_AHEAD || !frames.includes(frame));
         this.#decodeAhead();
       }
@@ -93,6 +107,18 @@ export class FrameCache {
     const size = lead < 1 ? Math.min(2, this.batchSize) : this.batchSize;
     const uneven = missing.findIndex((frame, at) => at > 0 && frame !== missing[0] + at * step);
     return missing.slice(0, uneven < 0 ? size : Math.min(size, uneven)).sort((a, b) => a - b);
+  }
+
+  /** While filling, the first run of missing frames. Those that are here tell the size of the rest. */
+  #nextGap() {
+    const { first, last } = this.source;
+    const fits = (this.#bytes / this.#encoded.size) * (last - first + 1) <= FILL_SHARE * ENCODED_BYTES;
+    const gap = [];
+    for (let frame = first; this.#filling && fits && frame <= last && gap.length < this.batchSize; frame++) {
+      if (!this.#encoded.has(frame) && !this.#fetching.has(frame)) gap.push(frame);
+      else if (gap.length) break;
+    }
+    return gap;
   }
 
   /** With `decode`, gives the first one's picture. @param {number[]} frames */

@@ -33,7 +33,8 @@ export class Player {
 
   /** @param {Config} config
    * @param {{onFrame: (picture: ImageBitmap) => void, onState: () => void, onFailure: () => void}} listener */
-  constructor({ video, urls, frames }, listener) {
+  constructor({ video, urls, frames, chrome }, listener) {
+    this.loadsWhole = chrome === "full"; // A crowd worker may pay for each megabyte.
     this.first = frames[0];
     this.last = frames[1];
     this.fps = video.fps || 25;
@@ -93,10 +94,12 @@ export class Player {
   /** A step is likely to be repeated; after a jump, either neighbour may be next. @param {number} step */
   #lookAhead(step) {
     clearTimeout(this.#timer);
-    if (step && Math.abs(step) <= 10) return this.cache.prefetch(this.#onwards(step, AHEAD.stepping));
-    this.cache.prefetch([]);
-    const [next, ...later] = this.#onwards(1, AHEAD.resting);
-    this.#timer = setTimeout(() => this.cache.prefetch([next, ...later, this.wanted - 1]), SETTLE_MS);
+    const isStep = step !== 0 && Math.abs(step) <= 10;
+    this.cache.prefetch(isStep ? this.#onwards(step, AHEAD.stepping) : []);
+    this.#timer = setTimeout(() => {
+      if (!isStep) this.cache.prefetch([...this.#onwards(1, AHEAD.resting), this.wanted - 1]);
+      if (this.loadsWhole) this.cache.fill();
+    }, SETTLE_MS);
   }
 
   /** @param {number} step @param {number} count */
