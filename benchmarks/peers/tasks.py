@@ -100,8 +100,6 @@ def _open(context: BrowserContext, address: str) -> tuple[Page, float]:
     page = _new_page(context)
     page.goto(address)
     opened = page.evaluate("lastPicture()")["after"]
-    # A page's workers use the cache even when it is off, so the next opening must find it empty.
-    context.new_cdp_session(page).send("Network.clearBrowserCache")
     page.wait_for_timeout(1_000)
     return page, opened
 

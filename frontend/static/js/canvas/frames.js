@@ -2,7 +2,6 @@
  * Frames by number, in two bounded caches: many as they were sent, and a few decoded.
  * Memory stays level however long the video is, and whatever its size.
  */
-import { download } from "./downloads.js";
 
 const ENCODED_BYTES = 64 * 2 ** 20;
 /** Filling leaves room, so that it never evicts a frame that it would fetch again. */
@@ -121,14 +120,12 @@ export class FrameCache {
     return gap;
   }
 
-  /** With `decode`, gives the first one's picture. @param {number[]} frames */
-  async #fetch(frames, decode = false) {
-    const request = download({ address: addressOf(this.source, frames), count: frames.length, decode });
+  /** @param {number[]} frames  Evenly spaced and rising. */
+  async #fetch(frames) {
+    const request = download(this.source, frames);
     for (const frame of frames) this.#fetching.set(frame, request);
     try {
-      const { blobs, picture } = await request;
-      blobs.forEach((blob, at) => this.#store(frames[at], blob));
-      return picture;
+      (await request).forEach((blob, at) => this.#store(frames[at], blob));
     } finally {
       for (const frame of frames) this.#fetching.delete(frame);
     }
@@ -153,10 +150,10 @@ export class FrameCache {
 
   /** @param {number} frame */
   async #decode(frame) {
+    // Any `await` would put the request behind the rest of a key's handler.
     if (this.#fetching.has(frame)) await this.#fetching.get(frame)?.catch(() => {});
-    const blob = touch(this.#encoded, frame);
-    const decoding = blob ? createImageBitmap(blob) : /** @type {Promise<ImageBitmap>} */ (this.#fetch([frame], true));
-    const bitmap = await decoding.catch((error) => {
+    if (!this.#encoded.has(frame)) await this.#fetch([frame]);
+    const bitmap = await createImageBitmap(/** @type {Blob} */ (touch(this.#encoded, frame))).catch((error) => {
       this.#drop(frame);
       throw error;
     });
@@ -177,8 +174,20 @@ function touch(map, key) {
   return value;
 }
 
-/** @param {FrameSource} source @param {number[]} frames  Evenly spaced and rising. */
-function addressOf({ url, batchUrl }, frames) {
+/** @param {FrameSource} source @param {number[]} frames @returns {Promise<Blob[]>} */
+async function download({ url, batchUrl }, frames) {
   const [start, second] = frames;
-  return frames.length > 1 ? `${batchUrl}?start=${start}&count=${frames.length}&step=${second - start}` : url(start);
+  const batch = `${batchUrl}?start=${start}&count=${frames.length}&step=${second - start}`;
+  // The same batch is seldom asked for twice, so it would only fill the browser's own cache.
+  const cache = frames.length > 1 ? "no-store" : "default";
+  const response = await fetch(frames.length > 1 ? batch : url(start), { cache, signal: AbortSignal.timeout(30_000) });
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  const body = await response.arrayBuffer();
+  if (frames.length === 1) return [new Blob([body])];
+  let at = 0;
+  return frames.map(() => {
+    const length = new DataView(body).getUint32(at, true);
+    at += 4 + length;
+    return new Blob([new Uint8Array(body, at - length, length)]);
+  });
 }
