@@ -46,6 +46,7 @@ export async function mountEditor(config) {
     editor.on("frame", () => resolve(undefined));
     editor.seek(config.start_frame);
   });
+  find("main").classList.remove("opening");
 
   if (config.chrome === "full") keepPlace(editor);
   if (urls.times) api("GET", urls.times).then(({ times }) => (editor.player.times = times), toastError);
