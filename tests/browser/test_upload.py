@@ -16,7 +16,7 @@ def drop(page, *paths):
     """A drag from the desktop, which alone gives a page folders to walk."""
     session = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
-    for kind in ("dragEnter", "dragOver", "drop"):
+    for kind in ("dragEnter", "drop"):  # With no pause over the place, which is the hardest case.
         session.send("Input.dispatchDragEvent", {"type": kind, "x": 400, "y": 400, "data": data})
 
 

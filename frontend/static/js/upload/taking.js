@@ -15,11 +15,14 @@ export function takeFiles(place, onFiles) {
       input.value = "";
     });
   }
-  document.addEventListener("dragover", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    zone.classList.add("over");
-  });
+  // Both: a drop just as another element comes under the pointer is judged by `dragenter` alone.
+  for (const name of /** @type {const} */ (["dragenter", "dragover"])) {
+    document.addEventListener(name, (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      zone.classList.add("over");
+    });
+  }
   document.addEventListener("dragleave", (event) => event.relatedTarget || zone.classList.remove("over"));
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
