@@ -7,7 +7,7 @@ from email.message import Message
 from xml.etree import ElementTree
 
 from django.db.models import CharField, TextField, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models.functions import Cast, Concat, Right
 
 from annotator_app.core.formats.registry import FORMATS
 from annotator_app.models.jobs import Job
@@ -37,8 +37,8 @@ def spoil(project, owner):
     for table in tables():
         for field in table._meta.fields:
             is_typed = field.name in TYPED and isinstance(field, CharField | TextField)
-            if is_typed and (field.max_length or 999) > len(TEXT):
-                text = Concat(Value(TEXT), Cast("pk", CharField()))
+            if is_typed and (room := (field.max_length or 999) - len(TEXT)) > 0:
+                text = Concat(Value(TEXT), Right(Cast("pk", CharField()), room))
                 table._base_manager.update(**{field.name: text})
 
 
