@@ -27,9 +27,8 @@ MAX_STRANGER_BYTES = 4 * 2**20  # More than any participant's call.
 
 
 def web_server(listener: socket.socket) -> Any:
-    tempfile.tempdir = str(
-        settings.SCRATCH
-    )  # Bodies wait there. The system's folder may be memory.
+    # Bodies wait there. The system's folder may be memory.
+    tempfile.tempdir = str(settings.SCRATCH)
     server: Any = create_server(
         WSGIHandler(),
         sockets=[listener],

@@ -76,15 +76,20 @@ def test_new_words_judge_waiting_answers_but_overrule_no_grader(project, run_job
     assert Node.objects.get().tally == (1, 1, 0, 0)
 
 
-def test_cancelling_halfway_brings_the_old_words_and_verdicts_back(
-    project, run_jobs, api, monkeypatch
-):
+@pytest.fixture
+def address(project, run_jobs):
+    """Of the words of a search in which two answers wait for a grader."""
     study = live_study(project)
     run_jobs()
     for says in (("canoe", "rowing"), ("skiff", "rowing")):
         arrival(study, says).go_on()
     run_jobs()
-    address = f"/api/v1/rubrics/{Phrase.objects.first().rubric_id}/words/"
+    return f"/api/v1/rubrics/{Phrase.objects.first().rubric_id}/words/"
+
+
+def test_cancelling_halfway_brings_the_old_words_and_verdicts_back(
+    project, run_jobs, api, monkeypatch, address
+):
     words = api.get(address).json()
     job = api.put(address, WORDS | {"objects": "canoe, skiff"}).json()["id"]
     store, tallies = grading._store_verdicts, []
@@ -103,14 +108,8 @@ def test_cancelling_halfway_brings_the_old_words_and_verdicts_back(
 
 
 def test_cancelling_the_way_back_too_leaves_every_answer_under_one_rule(
-    project, run_jobs, api, monkeypatch
+    project, run_jobs, api, monkeypatch, address
 ):
-    study = live_study(project)
-    run_jobs()
-    for says in (("canoe", "rowing"), ("skiff", "rowing")):
-        arrival(study, says).go_on()
-    run_jobs()
-    address = f"/api/v1/rubrics/{Phrase.objects.first().rubric_id}/words/"
     api.put(address, WORDS | {"objects": "canoe, skiff"})
     unfinished, store = project.jobs.filter(ended_at=None), grading._store_verdicts
     first = unfinished.get()
